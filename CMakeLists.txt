@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(celltaxa VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CELLTAXA_TESTS "Build the tests" ON)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(core)
+add_subdirectory(client)
+
+if(CELLTAXA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

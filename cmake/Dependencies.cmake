@@ -1,0 +1,12 @@
+# scripts/packages.txt lists the Debian packages that provide these.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+# Debian ships no Protobuf config file, so the module must run before gRPC's.
+find_package(Protobuf MODULE REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+find_package(absl CONFIG REQUIRED)
+find_package(Eigen3 3.4 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)

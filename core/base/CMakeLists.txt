@@ -1,0 +1,4 @@
+celltaxa_library(base
+  SOURCES parallel.cc status.cc
+  DEPS absl::cord absl::flat_hash_map absl::flat_hash_set absl::inlined_vector
+       absl::status absl::statusor absl::strings fmt::fmt TBB::tbb)

@@ -1,0 +1,23 @@
+// Sizes past which input is refused. docs/limits.md lists them for users.
+
+#ifndef CELLTAXA_CORE_BASE_LIMITS_H_
+#define CELLTAXA_CORE_BASE_LIMITS_H_
+
+#include <cstdint>
+
+namespace celltaxa {
+
+// Columns of a matrix. A human annotation has about 80,000 genes.
+inline constexpr int kMaxGenes = 500'000;
+// Distinct labels of a reference.
+inline constexpr int kMaxTypes = 2'000;
+inline constexpr int kMaxTreeNodes = 2 * kMaxTypes;
+// Bytes of a gene's name, a label or a donor's name.
+inline constexpr int kMaxNameBytes = 1'024;
+inline constexpr int kMaxBatchCells = 100'000;
+inline constexpr int kMaxMessageBytes = 64 << 20;
+inline constexpr int64_t kMaxReferenceCells = 100'000'000;
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_BASE_LIMITS_H_

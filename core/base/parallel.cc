@@ -1,0 +1,46 @@
+#include "core/base/parallel.h"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <utility>
+
+#include "tbb/parallel_for.h"
+#include "tbb/task_arena.h"
+
+namespace celltaxa {
+
+void ParallelBlocks(int64_t count, int64_t block,
+                    absl::FunctionRef<void(int64_t begin, int64_t end)> body) {
+  ParallelFor((count + block - 1) / block, [&](int64_t index) {
+    body(index * block, std::min(count, (index + 1) * block));
+  });
+}
+
+void ParallelFor(int64_t count, absl::FunctionRef<void(int64_t)> body) {
+  if (count == 1) return body(0);
+  // Isolated, or a waiting thread could take up an outer loop's work while it
+  // holds a lock or a thread-local buffer.
+  tbb::this_task_arena::isolate(
+      [&] { tbb::parallel_for(int64_t{0}, count, body); });
+}
+
+absl::Status TryParallelFor(int64_t count,
+                            absl::FunctionRef<absl::Status(int64_t)> body) {
+  std::mutex mutex;
+  std::atomic<int64_t> first_failure = count;
+  absl::Status failure;
+  ParallelFor(count, [&](int64_t index) {
+    if (index > first_failure) return;
+    absl::Status status = body(index);
+    if (status.ok()) return;
+    const std::lock_guard lock(mutex);
+    if (index < first_failure) {
+      first_failure = index;
+      failure = std::move(status);
+    }
+  });
+  return failure;
+}
+
+}  // namespace celltaxa

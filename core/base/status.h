@@ -1,0 +1,89 @@
+// Errors. Each has a canonical code, a message for a person that names the
+// cause and the fix, and a reason in UPPER_SNAKE_CASE for programs to test.
+
+#ifndef CELLTAXA_CORE_BASE_STATUS_H_
+#define CELLTAXA_CORE_BASE_STATUS_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "fmt/core.h"
+
+// Returns from the enclosing function if `expression`, a Status, is an error.
+#define RETURN_IF_ERROR(expression)                                     \
+  do {                                                                  \
+    if (absl::Status macro_status = (expression); !macro_status.ok()) { \
+      return macro_status;                                              \
+    }                                                                   \
+  } while (false)
+
+// Assigns the value of a StatusOr to `target`, which may be a declaration, or
+// returns its error from the enclosing function.
+#define ASSIGN_OR_RETURN(target, ...) \
+  CELLTAXA_ASSIGN(CELLTAXA_JOIN(result_, __LINE__), target, __VA_ARGS__)
+
+#define CELLTAXA_ASSIGN(result, target, ...)             \
+  auto result = (__VA_ARGS__);                           \
+  if (!(result).ok()) return std::move(result).status(); \
+  target = *std::move(result)  // NOLINT(bugprone-macro-parentheses)
+#define CELLTAXA_JOIN(a, b) CELLTAXA_JOIN_TOKENS(a, b)
+#define CELLTAXA_JOIN_TOKENS(a, b) a##b
+
+namespace celltaxa {
+
+// Details are short ASCII facts that travel with an error, over gRPC too.
+inline constexpr std::string_view kReasonDetail = "celltaxa-reason";
+// The position of the cell at fault, counting from 0.
+inline constexpr std::string_view kCellDetail = "celltaxa-cell";
+
+absl::Status WithDetail(absl::Status status, std::string_view key,
+                        std::string_view value);
+std::optional<std::string> GetDetail(const absl::Status& status,
+                                     std::string_view key);
+
+// The error's reason, or an empty string.
+std::string ReasonOf(const absl::Status& status);
+
+// The error's message. Abseil's string_view is not the standard one.
+std::string MessageOf(const absl::Status& status);
+
+// `status` with "context: " before its message. OK stays OK.
+absl::Status WithContext(const absl::Status& status, std::string_view context);
+
+absl::Status MakeError(absl::StatusCode code, std::string_view reason,
+                       const std::string& message);
+
+// Makes errors of one code, with a message in fmt's syntax:
+//
+//   return kNotFound("MODEL_NOT_FOUND", "there is no model '{}'", name);
+struct ErrorKind {
+  template <typename... Args>
+  absl::Status operator()(std::string_view reason,
+                          fmt::format_string<Args...> message,
+                          Args&&... args) const {
+    return MakeError(code, reason,
+                     fmt::format(message, std::forward<Args>(args)...));
+  }
+
+  absl::StatusCode code;
+};
+
+inline constexpr ErrorKind kAlreadyExists{absl::StatusCode::kAlreadyExists};
+inline constexpr ErrorKind kCancelled{absl::StatusCode::kCancelled};
+inline constexpr ErrorKind kDataLoss{absl::StatusCode::kDataLoss};
+inline constexpr ErrorKind kFailedPrecondition{
+    absl::StatusCode::kFailedPrecondition};
+inline constexpr ErrorKind kInternal{absl::StatusCode::kInternal};
+inline constexpr ErrorKind kInvalidArgument{absl::StatusCode::kInvalidArgument};
+inline constexpr ErrorKind kNotFound{absl::StatusCode::kNotFound};
+inline constexpr ErrorKind kResourceExhausted{
+    absl::StatusCode::kResourceExhausted};
+inline constexpr ErrorKind kUnavailable{absl::StatusCode::kUnavailable};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_BASE_STATUS_H_

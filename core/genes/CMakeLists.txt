@@ -1,0 +1,3 @@
+celltaxa_library(genes
+  SOURCES gene_index.cc
+  DEPS base messages_proto)

@@ -1,0 +1,3 @@
+celltaxa_library(kernels
+  KERNELS elementwise.cc
+  DEPS hwy::hwy)

@@ -1,0 +1,126 @@
+#include "core/kernels/elementwise.h"
+
+#include <algorithm>
+#include <cstddef>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/kernels/elementwise.cc"
+#include "hwy/foreach_target.h"
+// Must follow foreach_target.h.
+#include "hwy/contrib/math/math-inl.h"
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace celltaxa::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Floats = hn::ScalableTag<float>;
+
+// The last elements go through a padded vector rather than scalar code, which
+// would round differently.
+template <typename Function>
+HWY_INLINE void MapInPlace(std::span<float> values, Function function) {
+  const Floats d;
+  const size_t lanes = hn::Lanes(d);
+  size_t i = 0;
+  for (; i + lanes <= values.size(); i += lanes) {
+    hn::StoreU(function(hn::LoadU(d, &values[i])), d, &values[i]);
+  }
+  if (i == values.size()) return;
+  HWY_ALIGN float tail[hn::MaxLanes(d)] = {};
+  std::copy(values.begin() + i, values.end(), tail);
+  hn::Store(function(hn::Load(d, tail)), d, tail);
+  std::copy_n(tail, values.size() - i, &values[i]);
+}
+
+void ScaledLog1pKernel(float inner, float outer, std::span<float> values) {
+  const Floats d;
+  MapInPlace(values, [&](auto x) HWY_ATTR {
+    return hn::Mul(hn::Set(d, outer),
+                   hn::Log1p(d, hn::Mul(hn::Set(d, inner), x)));
+  });
+}
+
+void ScaledExpm1Kernel(float inner, std::span<float> values) {
+  const Floats d;
+  MapInPlace(values, [&](auto x) HWY_ATTR {
+    return hn::Expm1(d, hn::Mul(hn::Set(d, inner), x));
+  });
+}
+
+float SumKernel(std::span<const float> values) {
+  const Floats d;
+  const size_t lanes = hn::Lanes(d);
+  auto sums = hn::Zero(d);
+  size_t i = 0;
+  for (; i + lanes <= values.size(); i += lanes) {
+    sums = hn::Add(sums, hn::LoadU(d, &values[i]));
+  }
+  float sum = hn::GetLane(hn::SumOfLanes(d, sums));
+  for (; i < values.size(); ++i) sum += values[i];
+  return sum;
+}
+
+bool AllPositiveKernel(float limit, std::span<const float> values) {
+  const Floats d;
+  const size_t lanes = hn::Lanes(d);
+  size_t i = 0;
+  for (; i + lanes <= values.size(); i += lanes) {
+    const auto x = hn::LoadU(d, &values[i]);
+    const auto in_range =
+        hn::And(hn::Gt(x, hn::Zero(d)), hn::Le(x, hn::Set(d, limit)));
+    if (!hn::AllTrue(d, in_range)) return false;
+  }
+  return std::all_of(values.begin() + i, values.end(),
+                     [&](float x) { return x > 0 && x <= limit; });
+}
+
+bool AscendingKernel(std::span<const uint32_t> indices) {
+  const hn::ScalableTag<uint32_t> d;
+  const size_t lanes = hn::Lanes(d);
+  size_t i = 1;
+  for (; i + lanes <= indices.size(); i += lanes) {
+    const auto rises =
+        hn::Lt(hn::LoadU(d, &indices[i - 1]), hn::LoadU(d, &indices[i]));
+    if (!hn::AllTrue(d, rises)) return false;
+  }
+  for (; i < indices.size(); ++i) {
+    if (indices[i - 1] >= indices[i]) return false;
+  }
+  return true;
+}
+
+}  // namespace celltaxa::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace celltaxa {
+
+HWY_EXPORT(ScaledLog1pKernel);
+HWY_EXPORT(ScaledExpm1Kernel);
+HWY_EXPORT(SumKernel);
+HWY_EXPORT(AllPositiveKernel);
+HWY_EXPORT(AscendingKernel);
+
+void ScaledLog1p(float inner, float outer, std::span<float> values) {
+  HWY_DYNAMIC_DISPATCH(ScaledLog1pKernel)(inner, outer, values);
+}
+
+void ScaledExpm1(float inner, std::span<float> values) {
+  HWY_DYNAMIC_DISPATCH(ScaledExpm1Kernel)(inner, values);
+}
+
+float SumOf(std::span<const float> values) {
+  return HWY_DYNAMIC_DISPATCH(SumKernel)(values);
+}
+
+bool AllPositiveUpTo(float limit, std::span<const float> values) {
+  return HWY_DYNAMIC_DISPATCH(AllPositiveKernel)(limit, values);
+}
+
+bool StrictlyAscending(std::span<const uint32_t> indices) {
+  return HWY_DYNAMIC_DISPATCH(AscendingKernel)(indices);
+}
+
+}  // namespace celltaxa
+#endif  // HWY_ONCE

@@ -1,0 +1,40 @@
+#ifndef CELLTAXA_CORE_METHODS_CALL_H_
+#define CELLTAXA_CORE_METHODS_CALL_H_
+
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "celltaxa/v1/call.pb.h"
+#include "core/tree/tree.h"
+
+namespace celltaxa {
+
+struct NodeScore {
+  bool operator==(const NodeScore&) const = default;
+
+  int node = kNoNode;
+  float score = 0;
+};
+
+// One cell's answer, from any method. Its status follows from its node:
+// unassigned at the root, assigned at a leaf, and otherwise intermediate.
+struct Call {
+  bool operator==(const Call&) const = default;
+
+  int node = kRoot;
+  // From 0 to 1: the support for `node`. At the root, the support for giving
+  // the cell no label.
+  float confidence = 0;
+  // Set unless `node` is a leaf.
+  v1::StopReason reason = v1::STOP_REASON_UNSPECIFIED;
+  // The support for each node on the way to `node`, starting below the root.
+  absl::InlinedVector<float, 6> weights;
+  // For a cell that stopped early, the types that came closest, best first.
+  absl::InlinedVector<int, 4> nearest;
+  // The best `top_scores` types, best first, and by node on a tie.
+  std::vector<NodeScore> scores;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_METHODS_CALL_H_

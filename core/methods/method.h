@@ -1,0 +1,121 @@
+// What a classification method provides: train a reference into an immutable
+// Classifier, bind that to a gene list, and classify cells.
+//
+// The rule for every method: a cell's call depends only on that cell, the gene
+// list and scale, the model and the options. It is the same, byte for byte,
+// alone or among a million, in any order and at any thread count.
+
+#ifndef CELLTAXA_CORE_METHODS_METHOD_H_
+#define CELLTAXA_CORE_METHODS_METHOD_H_
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "celltaxa/v1/model.pb.h"
+#include "celltaxa/v1/options.pb.h"
+#include "core/base/progress.h"
+#include "core/cells/normalizer.h"
+#include "core/cells/reference.h"
+#include "core/cells/type_summaries.h"
+#include "core/genes/gene_index.h"
+#include "core/methods/call.h"
+#include "core/tree/tree.h"
+
+namespace celltaxa {
+
+// A classifier bound to one gene list, scale and set of options. Thread-safe.
+class BoundClassifier {
+ public:
+  virtual ~BoundClassifier() = default;
+
+  // Fills `calls`, which holds a default Call per cell, on the calling thread.
+  virtual void Classify(const CellMatrix& cells,
+                        std::span<Call> calls) const = 0;
+
+  // How many cells make a worthwhile piece of work for one thread.
+  virtual int block_cells() const = 0;
+
+  // For each node that decides something, the genes wanted and present.
+  virtual std::vector<v1::NodeCoverage> Coverage() const = 0;
+
+  // Fits the method's statistics to a sample of the query, on all cores.
+  virtual absl::StatusOr<v1::QueryProfile> FitQuery(
+      const CellMatrix& sample) const = 0;
+
+  // Roughly the memory held, for the cache's budget.
+  virtual int64_t bytes() const = 0;
+};
+
+// What a classifier is bound to. The tree, the genes and the classifier outlive
+// the binding; it copies whatever else it needs.
+struct Binding {
+  const Tree& tree;
+  const GeneIndex& genes;
+  // Maps the query's columns to `genes`, and says which of those it has.
+  const Normalizer& normalizer;
+  const v1::AnnotateOptions& options;
+  // Null unless the user asked to fit to the query. Untrusted.
+  const v1::QueryProfile* profile = nullptr;
+};
+
+// A method's trained parameters. Immutable and thread-safe.
+class Classifier {
+ public:
+  virtual ~Classifier() = default;
+
+  virtual absl::StatusOr<std::unique_ptr<BoundClassifier>> Bind(
+      const Binding& binding) const = 0;
+
+  // The bytes that the method's `parse` turns back into an equal classifier.
+  virtual std::string Serialize() const = 0;
+};
+
+// A reference, made ready for training. It has at least two labels, each with
+// at least one cell.
+struct TrainingSet {
+  const Reference& reference;
+  const GeneIndex& genes;
+  // Maps the reference's columns to `genes`, with a total of kCellTotal.
+  const Normalizer& normalizer;
+  // For each label.
+  std::span<const GroupSummary> summaries;
+  const Tree& tree;
+  // For each label. Every leaf has a label. A label at an inner node marks
+  // cells known only that far, which train the levels down to that node.
+  std::span<const int> node_of_label;
+  const v1::TrainOptions& options;
+};
+
+// A reference cell, as called by a classifier that had not seen it, nor its
+// donor if the reference has several.
+struct HeldOutCall {
+  int true_node = kNoNode;
+  int called_node = kNoNode;
+};
+
+struct Trained {
+  std::unique_ptr<Classifier> classifier;
+  // For all the reference's cells or a sample of them.
+  std::vector<HeldOutCall> held_out;
+  // The method's own field and notes. It is merged into the model's.
+  v1::ModelDescription description;
+};
+
+// A method's entry points.
+struct Method {
+  // The same set gives the same bytes at any thread count.
+  absl::StatusOr<Trained> (*train)(const TrainingSet& set,
+                                   const Progress& progress);
+  // `bytes` are untrusted: whatever they are, no later call may crash.
+  absl::StatusOr<std::unique_ptr<Classifier>> (*parse)(const std::string& bytes,
+                                                       const Tree& tree,
+                                                       int gene_count);
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_METHODS_METHOD_H_

@@ -1,0 +1,3 @@
+celltaxa_library(tree
+  SOURCES tree.cc
+  DEPS base messages_proto)

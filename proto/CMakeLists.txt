@@ -1,0 +1,40 @@
+# Generates C++ for PROTOS, which are paths below this folder. With GRPC, the
+# stubs of their services too.
+function(celltaxa_proto_library name)
+  cmake_parse_arguments(ARG "GRPC" "" "PROTOS;DEPS" ${ARGN})
+  set(out ${PROJECT_BINARY_DIR}/generated)
+  file(MAKE_DIRECTORY ${out})
+  set(sources)
+  foreach(proto IN LISTS ARG_PROTOS)
+    string(REGEX REPLACE "\\.proto$" "" stem ${out}/${proto})
+    set(files ${stem}.pb.cc ${stem}.pb.h)
+    set(flags --cpp_out=${out})
+    if(ARG_GRPC)
+      list(APPEND files ${stem}.grpc.pb.cc ${stem}.grpc.pb.h)
+      list(APPEND flags --grpc_out=${out}
+        --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+    endif()
+    add_custom_command(OUTPUT ${files} DEPENDS ${proto}
+      COMMAND protobuf::protoc -I . ${flags} ${proto}
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    list(APPEND sources ${files})
+  endforeach()
+  add_library(${name} STATIC ${sources})
+  # Protobuf 3.21 gives file-level names that clash within a unity file.
+  set_target_properties(${name} PROPERTIES
+    UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+  target_compile_options(${name} PRIVATE -O1)
+  target_include_directories(${name} SYSTEM PUBLIC ${out})
+  target_link_libraries(${name} PUBLIC protobuf::libprotobuf ${ARG_DEPS})
+endfunction()
+
+celltaxa_proto_library(messages_proto PROTOS
+  celltaxa/v1/call.proto
+  celltaxa/v1/cells.proto
+  celltaxa/v1/ensemble.proto
+  celltaxa/v1/genes.proto
+  celltaxa/v1/markers.proto
+  celltaxa/v1/model.proto
+  celltaxa/v1/options.proto
+  celltaxa/storage/v1/model.proto
+)
