@@ -75,13 +75,18 @@ struct ErrorKind {
 inline constexpr ErrorKind kAlreadyExists{absl::StatusCode::kAlreadyExists};
 inline constexpr ErrorKind kCancelled{absl::StatusCode::kCancelled};
 inline constexpr ErrorKind kDataLoss{absl::StatusCode::kDataLoss};
+inline constexpr ErrorKind kDeadlineExceeded{
+    absl::StatusCode::kDeadlineExceeded};
 inline constexpr ErrorKind kFailedPrecondition{
     absl::StatusCode::kFailedPrecondition};
 inline constexpr ErrorKind kInternal{absl::StatusCode::kInternal};
 inline constexpr ErrorKind kInvalidArgument{absl::StatusCode::kInvalidArgument};
 inline constexpr ErrorKind kNotFound{absl::StatusCode::kNotFound};
+inline constexpr ErrorKind kPermissionDenied{
+    absl::StatusCode::kPermissionDenied};
 inline constexpr ErrorKind kResourceExhausted{
     absl::StatusCode::kResourceExhausted};
+inline constexpr ErrorKind kUnauthenticated{absl::StatusCode::kUnauthenticated};
 inline constexpr ErrorKind kUnavailable{absl::StatusCode::kUnavailable};
 
 }  // namespace celltaxa
