@@ -1,0 +1,3 @@
+celltaxa_library(simulation
+  SOURCES simulate.cc
+  DEPS cells)
