@@ -30,11 +30,7 @@ void AddCell(SparseCell cell, const Normalizer& normalizer, CellValues& values,
   }
   normalizer.LinearToLog(LogBase::kTwo, values);
   for (int i = 0; i < values.size(); ++i) {
-    GeneSums& sums = group.genes[values.genes()[i]];
-    const double value = values.values()[i];
-    sums.sum += value;
-    sums.squares += value * value;
-    ++sums.detected;
+    group.genes[values.genes()[i]].Add(values.values()[i]);
   }
 }
 

@@ -13,6 +13,13 @@ namespace celltaxa {
 
 // Sums over a group of cells for one gene, of the log2 values unless noted.
 struct GeneSums {
+  // Counts a cell that expresses the gene, in all but `shares`.
+  void Add(double value) {
+    sum += value;
+    squares += value * value;
+    ++detected;
+  }
+
   double sum = 0;
   double squares = 0;
   // Of each cell's share of its molecules.

@@ -13,7 +13,7 @@ struct DipTest {
   // unimodal one: from 1 / (2n) to 1/4.
   double dip = 0;
   // The chance of so large a dip in as many uniform values. Small means several
-  // modes. It is read from a table, and never given as under 0.0001.
+  // modes. It is read from a table, and never given as under 0.001.
   double p = 1;
 };
 

@@ -4,6 +4,7 @@
 #ifndef CELLTAXA_CORE_STATS_LIMMA_H_
 #define CELLTAXA_CORE_STATS_LIMMA_H_
 
+#include <cstdint>
 #include <vector>
 
 #include "core/cells/type_summaries.h"
@@ -31,10 +32,12 @@ struct ModeratedTests {
   double degrees_of_freedom = 1;
 };
 
-// Tests the genes that over 5% of `group` express. None if either side has no
-// cells. Every t is finite, even with one cell a side.
+// Tests the genes that over 5% of `group` express, and at least `min_detected`
+// cells of both sides together. None if either side has no cells. Every t is
+// finite, even with one cell a side.
 ModeratedTests TestModerated(const GroupSummary& group,
-                             const GroupSummary& rest);
+                             const GroupSummary& rest,
+                             int64_t min_detected = 0);
 
 }  // namespace celltaxa
 

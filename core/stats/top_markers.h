@@ -1,6 +1,7 @@
 #ifndef CELLTAXA_CORE_STATS_TOP_MARKERS_H_
 #define CELLTAXA_CORE_STATS_TOP_MARKERS_H_
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -17,10 +18,15 @@ struct Marker : GeneContrast {
 };
 
 // For each group, at most `count` genes that are raised against all the other
-// groups together, and detected in over 5% more of its cells, by descending
-// moderated t. Runs on all cores.
+// groups together, by descending
+// moderated t. Genes that under `min_detected` cells express are not tested.
+// Runs on all cores.
 std::vector<std::vector<Marker>> TopMarkers(
-    std::span<const GroupSummary> groups, int count);
+    std::span<const GroupSummary> groups, int count, int64_t min_detected = 0);
+
+// How many cells must express a gene for scClassify to consider it: 5% of
+// them, or as many as the rarest type has if that is fewer.
+int64_t MinDetectedCells(std::span<const int64_t> cells_per_type);
 
 }  // namespace celltaxa
 

@@ -42,7 +42,8 @@ struct SelectionRules {
 
   // The most genes per child. More see finer differences and cost more time.
   int max_genes = 50;
-  // A child that passes fewer genes keeps this many of its best instead.
+  // A child that passes fewer genes keeps this many of its best instead,
+  // those that pass the detection filter first.
   int min_genes = 10;
   // The cut-off for Benjamini-Hochberg adjusted p-values.
   double max_adjusted_p = 0.01;

@@ -1,0 +1,3 @@
+celltaxa_test(stats_test
+  SOURCES distributions_test.cc kolmogorov_smirnov_test.cc modality_test.cc
+  DEPS stats)
