@@ -127,9 +127,11 @@ std::vector<double> Silhouettes(const Distances& distances,
 }
 
 int Medoid(const Distances& distances, std::span<const int> items) {
-  std::vector<int> medoid;
-  AddMedoid(distances.Among(items), medoid);
-  return items[medoid[0]];
+  return std::ranges::min(items, {}, [&](int candidate) {
+    double total = 0;
+    for (const int item : items) total += distances(candidate, item);
+    return total;
+  });
 }
 
 }  // namespace celltaxa

@@ -19,7 +19,7 @@ std::vector<int> PartitionAroundMedoids(const Distances& distances, int parts);
 std::vector<double> Silhouettes(const Distances& distances,
                                 std::span<const int> part_of_item);
 
-// The one of `items` with the least total distance to the others.
+// The first of `items` that has the least total distance to the others.
 int Medoid(const Distances& distances, std::span<const int> items);
 
 }  // namespace celltaxa
