@@ -38,3 +38,7 @@ celltaxa_proto_library(messages_proto PROTOS
   celltaxa/v1/options.proto
   celltaxa/storage/v1/model.proto
 )
+
+celltaxa_proto_library(ensemble_storage_proto
+  PROTOS celltaxa/storage/v1/ensemble.proto
+  DEPS messages_proto)

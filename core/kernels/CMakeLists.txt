@@ -1,3 +1,3 @@
 celltaxa_library(kernels
-  KERNELS elementwise.cc
+  KERNELS concordance.cc elementwise.cc neighbor_scan.cc
   DEPS hwy::hwy)

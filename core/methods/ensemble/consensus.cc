@@ -1,0 +1,145 @@
+#include "core/methods/ensemble/consensus.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
+
+namespace celltaxa {
+namespace {
+
+constexpr size_t kMaxNearest = 3;
+
+void AddToTally(std::vector<NodeScore>& tally, int node, double weight) {
+  auto entry = std::ranges::find(tally, node, &NodeScore::node);
+  if (entry == tally.end()) entry = tally.insert(entry, {node, 0});
+  entry->score += static_cast<float>(weight);
+}
+
+void SortTally(std::vector<NodeScore>& tally) {
+  std::ranges::sort(tally, {}, [](NodeScore entry) {
+    return std::pair(-entry.score, entry.node);
+  });
+}
+
+}  // namespace
+
+Consensus::Consensus(const Tree& tree, const PerBase<double>& weights,
+                     float min_confidence, int top_scores)
+    : tree_(tree),
+      weights_(weights),
+      min_confidence_(min_confidence),
+      top_scores_(top_scores),
+      leaves_(tree.Leaves()),
+      meant_(tree.size()) {
+  std::iota(meant_.begin(), meant_.end(), 0);
+  // A cell passes to an only child with no test, so one that stops at the top
+  // of the real choices has been found to be nothing.
+  for (int node = kRoot; tree.children(node).size() == 1;) {
+    node = tree.children(node).front();
+    if (!tree.is_leaf(node)) meant_[node] = kRoot;
+  }
+}
+
+Consensus::Tally Consensus::EndsOf(const PerBase<Walk>& walks) const {
+  Tally ends;
+  for (int base = 0; base < kBaseCount; ++base) {
+    if (weights_[base] > 0) {
+      AddToTally(ends, meant_[walks[base].node], weights_[base]);
+    }
+  }
+  SortTally(ends);
+  // Dividing by the rounded total makes a unanimous vote exactly 1.
+  const float total = SupportOf(kRoot, ends);
+  for (NodeScore& end : ends) end.score /= total;
+  return ends;
+}
+
+float Consensus::SupportOf(int node, const Tally& ends) const {
+  float support = 0;
+  for (const NodeScore& end : ends) {
+    if (tree_.Contains(node, end.node)) support += end.score;
+  }
+  return support;
+}
+
+v1::StopReason Consensus::ReasonAt(int node, const PerBase<Walk>& walks) const {
+  std::array<double, v1::StopReason_ARRAYSIZE> weight_of = {};
+  for (int base = 0; base < kBaseCount; ++base) {
+    if (meant_[walks[base].node] == node) {
+      weight_of[walks[base].reason] += weights_[base];
+    }
+  }
+  const auto* most = std::ranges::max_element(weight_of);
+  // With nobody stopping here, the walks parted ways below.
+  return *most == 0 ? v1::STOP_REASON_AMBIGUOUS
+                    : static_cast<v1::StopReason>(most - weight_of.data());
+}
+
+Consensus::Tally Consensus::NearestBelow(int node,
+                                         const PerBase<Walk>& walks) const {
+  Tally nearest;
+  const auto add = [&](int type, double weight) {
+    if (weight > 0 && tree_.is_leaf(type) && tree_.Contains(node, type)) {
+      AddToTally(nearest, type, weight);
+    }
+  };
+  for (int base = 0; base < kBaseCount; ++base) {
+    add(walks[base].node, weights_[base]);
+    for (const auto& [type, share] : walks[base].neighbors) {
+      add(type, weights_[base] * share);
+    }
+  }
+  SortTally(nearest);
+  nearest.resize(std::min(nearest.size(), kMaxNearest));
+  return nearest;
+}
+
+Consensus::Tally Consensus::TopScores(Tally ends) const {
+  std::erase_if(ends, [&](NodeScore end) { return !tree_.is_leaf(end.node); });
+  for (const int leaf : leaves_) {
+    if (std::ssize(ends) >= top_scores_) break;
+    AddToTally(ends, leaf, 0);
+  }
+  SortTally(ends);
+  ends.resize(std::min<size_t>(ends.size(), top_scores_));
+  return ends;
+}
+
+Call Consensus::Decide(const PerBase<Walk>& walks) const {
+  const Tally ends = EndsOf(walks);
+  const auto support = [&](int node) {
+    return std::min(1.0F, SupportOf(node, ends));
+  };
+  Call call;
+  call.node = ends.front().node;
+  while (call.node != kRoot && support(call.node) < min_confidence_) {
+    call.node = meant_[tree_.parent(call.node)];
+  }
+  for (int level = 1; level <= tree_.level(call.node); ++level) {
+    call.weights.push_back(support(tree_.AncestorAt(call.node, level)));
+  }
+  if (call.node == kRoot) {
+    // The weight against the best label that could have been given.
+    call.confidence = 1;
+    for (NodeScore end : ends) {
+      if (end.node == kRoot) continue;
+      while (meant_[tree_.parent(end.node)] != kRoot) {
+        end.node = tree_.parent(end.node);
+      }
+      call.confidence = std::min(call.confidence, 1 - support(end.node));
+    }
+  } else {
+    call.confidence = call.weights.back();
+  }
+  if (!tree_.is_leaf(call.node)) {
+    call.reason = ReasonAt(call.node, walks);
+    for (const NodeScore& type : NearestBelow(call.node, walks)) {
+      call.nearest.push_back(type.node);
+    }
+  }
+  if (top_scores_ > 0) call.scores = TopScores(ends);
+  return call;
+}
+
+}  // namespace celltaxa

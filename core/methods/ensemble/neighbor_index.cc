@@ -1,0 +1,218 @@
+#include "core/methods/ensemble/neighbor_index.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace celltaxa {
+namespace {
+
+// Cells are scaled to this length and rounded. No weight then passes 16 bits,
+// nor any dot product 31, and a similarity moves by about 0.00002.
+constexpr double kQuantizedNorm = 32'767;
+// Rounding can only swap cells that all but tie, so a few spares absorb it.
+constexpr int kSpareCandidates = 2;
+// Kendall's neighbours are sought among this many times as many of Spearman's.
+constexpr int kKendallCandidatesPerNeighbor = 4;
+
+// The similarity whose scan yields the candidates for `similarity`.
+Similarity ScannedFor(Similarity similarity) {
+  return similarity == kKendall ? kSpearman : similarity;
+}
+
+int CandidatesFor(Similarity similarity, int k) {
+  return (k + kSpareCandidates) *
+         (similarity == kKendall ? kKendallCandidatesPerNeighbor : 1);
+}
+
+bool Needs(SimilaritySet similarities, Coding coding) {
+  if (coding == kValues) return similarities[kPearson] || similarities[kCosine];
+  if (coding == kRanks) {
+    return similarities[kSpearman] || similarities[kKendall];
+  }
+  return similarities[kWeightedRank];
+}
+
+// Calls `visit(gene, weight)` with the cell's 16-bit weights, and returns the
+// factor by which they were scaled.
+template <typename Visitor>
+double Quantize(const RankedCells& cells, int cell, Coding coding,
+                Visitor visit) {
+  const double norm = cells.moments(cell, coding).norm;
+  const double factor = norm > 0 ? kQuantizedNorm / norm : 0;
+  cells.ForEachWeight(cell, coding, [&](int gene, double weight) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): no weight is negative.
+    visit(gene, static_cast<int16_t>(weight * factor + 0.5));
+  });
+  return factor;
+}
+
+// A centred score is the correlation times a factor that only the query sets.
+ProductTiles ProductTilesOf(const RankedCells& cells, Coding coding) {
+  ProductTiles tiles(cells.size(), cells.genes());
+  for (int cell = 0; cell < cells.size(); ++cell) {
+    const double factor = Quantize(
+        cells, cell, coding,
+        [&](int gene, int16_t weight) { tiles.SetWeight(cell, gene, weight); });
+    const Moments& moments = cells.moments(cell, coding);
+    if (moments.spread == 0) continue;
+    tiles.SetCentering(cell, static_cast<float>(1 / (factor * moments.spread)),
+                       static_cast<float>(moments.sum / moments.spread));
+  }
+  return tiles;
+}
+
+ProductQuery ProductQueryOf(const RankedCells& cells, int cell, Coding coding) {
+  ProductQuery query;
+  query.terms.resize((cells.genes() + 1) / 2);
+  const double factor =
+      Quantize(cells, cell, coding, [&](int gene, int16_t weight) {
+        query.terms[gene / 2].weights.weights[gene % 2] = weight;
+      });
+  size_t used = 0;
+  for (uint32_t pair = 0; pair < query.terms.size(); ++pair) {
+    const WeightPair own = query.terms[pair].weights;
+    query.terms[used] = {pair, own};
+    used += (own.weights[0] | own.weights[1]) != 0;
+  }
+  query.terms.resize(used);
+  query.mean = static_cast<float>(factor * cells.moments(cell, coding).sum /
+                                  cells.genes());
+  return query;
+}
+
+SetTiles SetTilesOf(const RankedCells& cells) {
+  SetTiles tiles(cells.size(), cells.genes());
+  for (int cell = 0; cell < cells.size(); ++cell) {
+    for (const RankedGene& entry : cells.detected(cell)) {
+      tiles.Insert(cell, entry.gene);
+    }
+  }
+  return tiles;
+}
+
+SetQuery SetQueryOf(const RankedCells& cells, int cell, Shortlist* shortlist) {
+  SetQuery query = {std::vector<uint32_t>(SetTiles::WordsFor(cells.genes())),
+                    static_cast<int>(cells.detected(cell).size()), shortlist};
+  for (const RankedGene& entry : cells.detected(cell)) {
+    query.words[entry.gene / SetTiles::kWordGenes] |=
+        1U << (entry.gene % SetTiles::kWordGenes);
+  }
+  return query;
+}
+
+// One query's shortlists, for the similarities that are scanned.
+class QueryShortlists {
+ public:
+  QueryShortlists(const Search& search, int k) {
+    // Kendall follows Spearman, and replaces its list by a longer one.
+    for (const Similarity similarity : kSimilarities) {
+      if (!search.similarities[similarity]) continue;
+      lists_[ScannedFor(similarity)].emplace(CandidatesFor(similarity, k),
+                                             search.exclusion);
+    }
+  }
+
+  // Null if the search does not need it.
+  Shortlist* operator[](Similarity similarity) {
+    auto& list = lists_[ScannedFor(similarity)];
+    return list.has_value() ? &*list : nullptr;
+  }
+
+ private:
+  std::array<std::optional<Shortlist>, kSimilarityCount> lists_;
+};
+
+}  // namespace
+
+int64_t NeighborIndex::TileBytes(int cells, int genes,
+                                 SimilaritySet similarities) {
+  int bits = similarities[kJaccard] ? 1 : 0;
+  for (const Coding coding : {kValues, kRanks, kSavageScores}) {
+    if (Needs(similarities, coding)) bits += 16;
+  }
+  return int64_t{cells + kTileCells} * genes * bits / 8;
+}
+
+NeighborIndex::NeighborIndex(RankedCells cells, SimilaritySet similarities,
+                             SearchKind kind)
+    : cells_(std::move(cells)), similarities_(similarities), kind_(kind) {
+  if (kind == SearchKind::kExact) return;
+  for (const Coding coding : {kValues, kRanks, kSavageScores}) {
+    if (Needs(similarities, coding)) {
+      products_[coding] = ProductTilesOf(cells_, coding);
+    }
+  }
+  if (similarities[kJaccard]) sets_ = SetTilesOf(cells_);
+}
+
+std::vector<Neighborhoods> NeighborIndex::Scan(const RankedCells& queries,
+                                               std::span<const Search> searches,
+                                               int k) const {
+  constexpr std::array<Similarity, kCodingCount> kCorrelationOf = {
+      kPearson, kSpearman, kWeightedRank};
+  std::vector<QueryShortlists> lists;
+  lists.reserve(searches.size());
+  std::array<std::vector<ProductQuery>, kCodingCount> products;
+  std::vector<SetQuery> sets;
+  for (int i = 0; i < queries.size(); ++i) {
+    QueryShortlists& own = lists.emplace_back(searches[i], k);
+    if (queries.detected(i).empty()) continue;
+    for (const Coding coding : {kValues, kRanks, kSavageScores}) {
+      if (!Needs(searches[i].similarities, coding)) continue;
+      ProductQuery& query =
+          products[coding].emplace_back(ProductQueryOf(queries, i, coding));
+      query.centered = own[kCorrelationOf[coding]];
+      query.plain = coding == kValues ? own[kCosine] : nullptr;
+    }
+    if (own[kJaccard] != nullptr) {
+      sets.push_back(SetQueryOf(queries, i, own[kJaccard]));
+    }
+  }
+  for (int coding = 0; coding < kCodingCount; ++coding) {
+    if (!products[coding].empty()) {
+      ScanProducts(*products_[coding], products[coding]);
+    }
+  }
+  if (!sets.empty()) ScanSets(*sets_, sets);
+
+  std::vector<Neighborhoods> candidates(searches.size());
+  for (size_t i = 0; i < searches.size(); ++i) {
+    for (const Similarity similarity : kSimilarities) {
+      if (!searches[i].similarities[similarity]) continue;
+      const std::span<const Neighbor> best = lists[i][similarity]->best();
+      candidates[i][similarity].assign(
+          best.begin(),
+          best.begin() +
+              std::min<size_t>(best.size(), CandidatesFor(similarity, k)));
+    }
+  }
+  return candidates;
+}
+
+std::vector<Neighborhoods> NeighborIndex::Find(const RankedCells& queries,
+                                               std::span<const Search> searches,
+                                               int k) const {
+  const bool exact = kind_ == SearchKind::kExact;
+  std::vector<Neighborhoods> found =
+      exact ? std::vector<Neighborhoods>(searches.size())
+            : Scan(queries, searches, k);
+  std::vector<Neighbor> everyone(exact ? cells_.size() : 0);
+  for (int cell = 0; cell < std::ssize(everyone); ++cell) {
+    everyone[cell].cell = cell;
+  }
+  for (int i = 0; i < queries.size(); ++i) {
+    if (queries.detected(i).empty()) continue;
+    for (const Similarity similarity : kSimilarities) {
+      if (!searches[i].similarities[similarity]) continue;
+      std::vector<Neighbor>& neighbors = found[i][similarity];
+      const std::span<Neighbor> candidates = exact ? everyone : neighbors;
+      ScoreCandidates(similarity, queries, i, cells_, candidates);
+      Shortlist nearest(k, searches[i].exclusion);
+      for (const Neighbor candidate : candidates) nearest.Offer(candidate);
+      neighbors.assign(nearest.best().begin(), nearest.best().end());
+    }
+  }
+  return found;
+}
+
+}  // namespace celltaxa

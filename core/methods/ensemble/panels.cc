@@ -1,0 +1,116 @@
+#include "core/methods/ensemble/panels.h"
+
+#include <algorithm>
+#include <atomic>
+#include <iterator>
+#include <utility>
+
+#include "core/base/parallel.h"
+#include "core/base/status.h"
+
+namespace celltaxa {
+namespace {
+
+// 300 types at the default cap on cells take about a tenth of this.
+constexpr int64_t kMaxPanelBytes = int64_t{16} << 30;
+
+struct PanelPlan {
+  int node;
+  int selection;
+  std::vector<int> genes;
+};
+
+// For each node, how many exemplars lie strictly below it, and their entries.
+struct Load {
+  int cells = 0;
+  int64_t entries = 0;
+};
+
+std::vector<Load> LoadBelow(const Tree& tree, const Exemplars& exemplars) {
+  std::vector<Load> loads(tree.size());
+  for (int cell = 0; cell < exemplars.cells.size(); ++cell) {
+    for (int node = tree.parent(exemplars.node_of_cell[cell]); node != kNoNode;
+         node = tree.parent(node)) {
+      ++loads[node].cells;
+      loads[node].entries += exemplars.cells[cell].size();
+    }
+  }
+  return loads;
+}
+
+Panel BuildPanel(const Tree& tree, const Exemplars& exemplars, PanelPlan plan,
+                 SimilaritySet similarities, SearchKind search) {
+  const std::vector<int>& children = tree.children(plan.node);
+  std::vector<int> cells;
+  std::vector<int> child_of_cell;
+  for (int cell = 0; cell < exemplars.cells.size(); ++cell) {
+    const int node = exemplars.node_of_cell[cell];
+    if (node == plan.node || !tree.Contains(plan.node, node)) continue;
+    cells.push_back(cell);
+    child_of_cell.push_back(*(std::ranges::upper_bound(children, node) - 1));
+  }
+  NeighborIndex index(RankedCells(exemplars.cells, cells, plan.genes),
+                      similarities, search);
+  return {plan.node,        plan.selection,
+          children,         std::move(plan.genes),
+          std::move(cells), std::move(child_of_cell),
+          std::move(index)};
+}
+
+}  // namespace
+
+absl::StatusOr<Panels> Panels::Create(const Tree& tree,
+                                      const Exemplars& exemplars,
+                                      absl::FunctionRef<bool(int)> has_gene,
+                                      BaseSet bases, SearchKind search,
+                                      const Progress& progress) {
+  // A cell's summary, and its entries in the panel's lists.
+  constexpr int64_t kBytesPerCell = 128;
+  Panels panels(tree, exemplars, bases);
+  const std::vector<Load> loads = LoadBelow(tree, exemplars);
+  std::vector<PanelPlan> plans;
+  for (int node = 0; node < tree.size(); ++node) {
+    const auto [cells, entries] = loads[node];
+    if (tree.children(node).size() < 2 || cells == 0) continue;
+    for (int selection = 0; selection < kSelectionCount; ++selection) {
+      const SimilaritySet similarities = SimilaritiesOf(bases, selection);
+      PanelPlan plan = {node, selection};
+      std::ranges::copy_if(exemplars.genes[node][selection],
+                           std::back_inserter(plan.genes), has_gene);
+      const int genes = static_cast<int>(plan.genes.size());
+      if (similarities.none() || genes < kMinPanelGenes) continue;
+      panels.bytes_ += NeighborIndex::TileBytes(cells, genes, similarities) +
+                       cells * kBytesPerCell +
+                       std::min(entries, int64_t{cells} * genes) *
+                           int64_t{sizeof(RankedGene)};
+      plans.push_back(std::move(plan));
+    }
+  }
+  if (panels.bytes_ > kMaxPanelBytes) {
+    return kResourceExhausted(
+        "ENSEMBLE_TOO_LARGE",
+        "the ensemble may need {} GB of memory, and the limit is {}; keep "
+        "fewer cells, use fewer base classifiers, or give a shallower tree",
+        panels.bytes_ >> 30, kMaxPanelBytes >> 30);
+  }
+  std::atomic<int> done = 0;
+  RETURN_IF_ERROR(TryParallelFor(std::ssize(plans), [&](int64_t i) {
+    const auto [node, selection] = std::pair(plans[i].node, plans[i].selection);
+    panels.panels_[node * kSelectionCount + selection] =
+        BuildPanel(tree, exemplars, std::move(plans[i]),
+                   SimilaritiesOf(bases, selection), search);
+    return progress("Indexing cells",
+                    ++done / static_cast<double>(plans.size()));
+  }));
+  return panels;
+}
+
+std::vector<const Panel*> Panels::All() const {
+  std::vector<const Panel*> all;
+  for (const std::optional<Panel>& panel : panels_) {
+    if (panel.has_value()) all.push_back(&*panel);
+  }
+  return all;
+}
+
+}  // namespace celltaxa

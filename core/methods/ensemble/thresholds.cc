@@ -1,0 +1,175 @@
+#include "core/methods/ensemble/thresholds.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/base/status.h"
+#include "core/stats/dip_test.h"
+#include "core/stats/gaussian_mixture.h"
+
+namespace celltaxa {
+namespace {
+
+// A mixture is fitted to the similarities of this many cells to as many of a
+// child's, and a floor to this many of the child's nearest neighbours.
+constexpr int kSampleCells = 48;
+
+constexpr std::array<float, kSimilarityCount> kFloorShares = {
+    0.65F, 0.65F, 0.65F, 0.65F, 0.65F, 0.65F};
+
+// The child's first cells, as positions in the panel.
+std::vector<int> SampleOfChild(const Panel& panel, int child) {
+  std::vector<int> sample;
+  for (int cell = 0;
+       cell < std::ssize(panel.child_of_cell) && sample.size() < kSampleCells;
+       ++cell) {
+    if (panel.child_of_cell[cell] == child) sample.push_back(cell);
+  }
+  return sample;
+}
+
+// Of the first few of `queries` to each of `sample`.
+std::vector<float> SimilaritiesTo(const Panel& panel,
+                                  std::span<const int> sample,
+                                  Similarity similarity,
+                                  const RankedCells& queries) {
+  const RankedCells& reference = panel.index.cells();
+  std::vector<Neighbor> candidates;
+  for (const int cell : sample) candidates.push_back({.cell = cell});
+  std::vector<float> similarities;
+  for (int i = 0; i < std::min(queries.size(), kSampleCells); ++i) {
+    ScoreCandidates(similarity, queries, i, reference, candidates);
+    for (const Neighbor& candidate : candidates) {
+      const bool itself = &queries == &reference && candidate.cell == i;
+      if (!itself) similarities.push_back(candidate.score);
+    }
+  }
+  return similarities;
+}
+
+std::vector<Neighborhoods> NearestOthers(const Panels& panels,
+                                         const Panel& panel,
+                                         std::span<const int> sample) {
+  std::vector<int> exemplars;
+  std::vector<Search> searches;
+  for (const int cell : sample) {
+    exemplars.push_back(panel.exemplars[cell]);
+    searches.push_back(
+        {panel.index.similarities(), {panel.exemplars, panel.exemplars[cell]}});
+  }
+  return panel.index.Find(
+      RankedCells(panels.exemplars().cells, exemplars, panel.genes), searches,
+      1);
+}
+
+float MedianOfNearest(std::span<const Neighborhoods> found,
+                      Similarity similarity) {
+  std::vector<float> scores;
+  for (const Neighborhoods& nearest : found) {
+    if (!nearest[similarity].empty()) {
+      scores.push_back(nearest[similarity].front().score);
+    }
+  }
+  if (scores.empty()) return 0;
+  std::ranges::sort(scores);
+  return scores[scores.size() / 2];
+}
+
+}  // namespace
+
+Thresholds::Thresholds(BaseSet bases, int nodes, float value) {
+  for (int base = 0; base < kBaseCount; ++base) {
+    if (bases[base]) of_base_[base].assign(nodes, value);
+  }
+}
+
+absl::StatusOr<Thresholds> Thresholds::FromProto(const Proto& proto,
+                                                 int nodes) {
+  Thresholds thresholds;
+  for (const v1::BaseClassifierThresholds& entry : proto) {
+    int base = 0;
+    while (base < kBaseCount && BaseName(base) != entry.name()) ++base;
+    if (base == kBaseCount || thresholds.bases()[base] ||
+        entry.of_node_size() != nodes ||
+        !std::ranges::all_of(entry.of_node(),
+                             [](float x) { return std::isfinite(x); })) {
+      return kInvalidArgument(
+          "INVALID_THRESHOLDS",
+          "the thresholds named '{:.100}' are not one base classifier's, with "
+          "a number for each of the tree's {} nodes",
+          entry.name(), nodes);
+    }
+    thresholds.of_base_[base].assign(entry.of_node().begin(),
+                                     entry.of_node().end());
+  }
+  return thresholds;
+}
+
+Thresholds::Proto Thresholds::ToProto(BaseSet wanted) const {
+  Proto proto;
+  for (int base = 0; base < kBaseCount; ++base) {
+    if (!wanted[base] || of_base_[base].empty()) continue;
+    v1::BaseClassifierThresholds& entry = *proto.Add();
+    entry.set_name(BaseName(base));
+    entry.mutable_of_node()->Add(of_base_[base].begin(), of_base_[base].end());
+  }
+  return proto;
+}
+
+BaseSet Thresholds::bases() const {
+  BaseSet bases;
+  for (int base = 0; base < kBaseCount; ++base) {
+    bases[base] = !of_base_[base].empty();
+  }
+  return bases;
+}
+
+float MixtureThreshold(std::vector<float> similarities, int children) {
+  constexpr double kMaxDipP = 0.01;
+  constexpr double kStartDeviation = 0.2;
+  std::ranges::sort(similarities);
+  if (TestDip(similarities).p > kMaxDipP) return 0;
+  std::vector<Gaussian> start(children, {1, 0.5, kStartDeviation});
+  start.front().mean = -0.5;
+  start.back().mean = 1;
+  for (int i = 2; i < children - 1; ++i) {
+    start[i].mean = 0.5 + 0.5 * (i - 1) / (children - 2);
+  }
+  const std::vector<Gaussian> modes =
+      FitGaussianMixture(similarities, std::move(start));
+  if (modes.size() < 2) return 0;
+  return static_cast<float>(CrossingPoint(modes[0], modes[1]).value_or(0));
+}
+
+void FitThresholdsToQuery(const Panel& panel, Similarity similarity,
+                          const RankedCells& queries, Thresholds& thresholds) {
+  for (const int child : panel.children) {
+    thresholds.Set(
+        BaseOf(panel.selection, similarity), child,
+        MixtureThreshold(SimilaritiesTo(panel, SampleOfChild(panel, child),
+                                        similarity, queries),
+                         static_cast<int>(panel.children.size())));
+  }
+}
+
+void FitThresholdsToReference(const Panels& panels, const Panel& panel,
+                              Thresholds& thresholds) {
+  for (const Similarity similarity : kSimilarities) {
+    if (!panel.index.similarities()[similarity]) continue;
+    FitThresholdsToQuery(panel, similarity, panel.index.cells(), thresholds);
+  }
+  for (const int child : panel.children) {
+    const std::vector<Neighborhoods> nearest =
+        NearestOthers(panels, panel, SampleOfChild(panel, child));
+    for (const Similarity similarity : kSimilarities) {
+      if (!panel.index.similarities()[similarity]) continue;
+      const int base = BaseOf(panel.selection, similarity);
+      const float floor =
+          kFloorShares[similarity] * MedianOfNearest(nearest, similarity);
+      thresholds.Set(base, child, std::max(floor, thresholds.of(base)[child]));
+    }
+  }
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,136 @@
+#include "core/methods/ensemble/train.h"
+
+#include <algorithm>
+#include <atomic>
+#include <random>
+#include <set>
+#include <utility>
+
+#include "core/base/limits.h"
+#include "core/base/parallel.h"
+#include "core/base/status.h"
+#include "core/methods/ensemble/consensus.h"
+#include "core/methods/ensemble/held_out.h"
+#include "core/methods/ensemble/settings.h"
+
+namespace celltaxa {
+namespace {
+
+constexpr int kDefaultKeptCells = 20'000;
+
+// The positions of the cells to keep, in random order.
+absl::StatusOr<std::vector<int64_t>> CellsToKeep(const TrainingSet& set) {
+  const int asked = set.options.ensemble().max_cells();
+  RETURN_IF_ERROR(CheckEnsembleOption("max_cells", asked, 0, kMaxKeptCells));
+  std::vector<int64_t> positions =
+      SampleByLabel(set.reference.labels, asked > 0 ? asked : kDefaultKeptCells,
+                    set.options.seed());
+  std::ranges::shuffle(positions, std::mt19937_64(set.options.seed()));
+  return positions;
+}
+
+absl::StatusOr<SelectionRules> RulesFor(const TrainingSet& set) {
+  const int asked = set.options.ensemble().genes_per_child();
+  RETURN_IF_ERROR(
+      CheckEnsembleOption("genes_per_child", asked, 0, kMaxPanelGenes / 2));
+  SelectionRules rules;
+  if (asked > 0) rules.max_genes = asked;
+  static_assert(kMaxPanelGenes >= kMaxTypes, "every child needs a gene");
+  for (int node = 0; node < set.tree.size(); ++node) {
+    const int children = static_cast<int>(set.tree.children(node).size());
+    rules.max_genes =
+        std::min(rules.max_genes, kMaxPanelGenes / std::max(children, 1));
+  }
+  rules.min_genes = std::min(rules.min_genes, rules.max_genes);
+  return rules;
+}
+
+absl::StatusOr<Thresholds> FitThresholds(const Panels& panels,
+                                         const Progress& progress) {
+  Thresholds thresholds(panels.bases(), panels.tree().size(), 0);
+  const std::vector<const Panel*> all = panels.All();
+  std::atomic<int> done = 0;
+  RETURN_IF_ERROR(TryParallelFor(std::ssize(all), [&](int64_t i) {
+    FitThresholdsToReference(panels, *all[i], thresholds);
+    return progress("Fitting thresholds",
+                    ++done / static_cast<double>(all.size()));
+  }));
+  return thresholds;
+}
+
+v1::ModelDescription Describe(const TrainingSet& set,
+                              const EnsembleParameters& parameters,
+                              const Panels& panels,
+                              const PerBase<double>& weights) {
+  v1::ModelDescription description;
+  v1::EnsembleDescription& own = *description.mutable_ensemble();
+  for (int base = 0; base < kBaseCount; ++base) {
+    if (!panels.bases()[base]) continue;
+    v1::BaseClassifierDescription& entry = *own.add_base_classifiers();
+    entry.set_name(BaseName(base));
+    entry.set_accuracy(1 - parameters.errors[base]);
+    entry.set_weight(static_cast<float>(weights[base]));
+  }
+  std::set<int> genes;
+  std::set<int> deciding;
+  for (const Panel* panel : panels.All()) {
+    genes.insert(panel->genes.begin(), panel->genes.end());
+    deciding.insert(panel->node);
+  }
+  own.set_selected_genes(static_cast<int>(genes.size()));
+  own.set_kept_cells(parameters.exemplars.cells.size());
+  for (int node = 0; node < set.tree.size(); ++node) {
+    if (set.tree.children(node).size() > 1 && !deciding.contains(node)) {
+      description.add_notes(fmt::format(
+          "under {} genes tell apart the children of '{}', so cells stop there",
+          kMinPanelGenes, set.tree.name(node)));
+    }
+  }
+  return description;
+}
+
+}  // namespace
+
+absl::StatusOr<TrainedEnsemble> TrainEnsemble(const TrainingSet& set,
+                                              const Progress& progress) {
+  TrainedEnsemble trained;
+  EnsembleParameters& parameters = trained.parameters;
+  const v1::EnsembleOptions& options = set.options.ensemble().defaults();
+  parameters.defaults = options;
+  ASSIGN_OR_RETURN(const VoteSettings settings, VoteSettings::From(options));
+  ASSIGN_OR_RETURN(const BaseSet bases, ChosenBases(options, ~BaseSet()));
+  // With no errors yet, this only refuses bad weights before the long work.
+  RETURN_IF_ERROR(WeighBases(options, bases, {}).status());
+  ASSIGN_OR_RETURN(const SelectionRules rules, RulesFor(set));
+  ASSIGN_OR_RETURN(const std::vector<int64_t> kept, CellsToKeep(set));
+
+  ASSIGN_OR_RETURN(parameters.exemplars,
+                   CollectExemplars(set, kept, bases, rules, progress));
+  ASSIGN_OR_RETURN(const Panels panels, Panels::Create(
+                                            set.tree, parameters.exemplars,
+                                            [](int /*gene*/) { return true; },
+                                            bases, settings.search, progress));
+  ASSIGN_OR_RETURN(parameters.thresholds, FitThresholds(panels, progress));
+
+  const Thresholds in_force =
+      settings.fixed_threshold.has_value()
+          ? Thresholds(bases, set.tree.size(), *settings.fixed_threshold)
+          : parameters.thresholds;
+  ASSIGN_OR_RETURN(
+      const std::vector<HeldOutCell> held_out,
+      WalkHeldOutCells(set, kept, panels, settings, in_force, progress));
+  parameters.errors = ErrorsOf(held_out, set.tree, bases);
+  ASSIGN_OR_RETURN(const PerBase<double> weights,
+                   WeighBases(options, bases, parameters.errors));
+
+  const Consensus consensus(set.tree, weights, /*min_confidence=*/0,
+                            /*top_scores=*/0);
+  for (const HeldOutCell& cell : held_out) {
+    trained.held_out.push_back(
+        {cell.true_node, consensus.Decide(cell.walks).node});
+  }
+  trained.description = Describe(set, parameters, panels, weights);
+  return trained;
+}
+
+}  // namespace celltaxa
