@@ -9,6 +9,9 @@ namespace celltaxa {
 
 // Columns of a matrix. A human annotation has about 80,000 genes.
 inline constexpr int kMaxGenes = 500'000;
+// Gene maps of one request, the server's own included, and the pairs of each.
+inline constexpr int kMaxGeneMaps = 8;
+inline constexpr int kMaxGeneMapPairs = 1'000'000;
 // Distinct labels of a reference.
 inline constexpr int kMaxTypes = 2'000;
 inline constexpr int kMaxTreeNodes = 2 * kMaxTypes;

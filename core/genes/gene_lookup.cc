@@ -1,0 +1,71 @@
+#include "core/genes/gene_lookup.h"
+
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "core/genes/gene_names.h"
+
+namespace celltaxa {
+namespace {
+
+template <typename Map, typename Name>
+void AddName(Name name, int32_t gene, Map& map) {
+  if (name.empty()) return;
+  int32_t& known = map.try_emplace(std::move(name), gene).first->second;
+  if (known != gene) known = kNoGene;
+}
+
+template <typename Map, typename Name>
+int32_t FindName(const Map& map, const Name& name) {
+  const auto entry = map.find(name);
+  return entry == map.end() ? kNoGene : entry->second;
+}
+
+}  // namespace
+
+std::string UpperCase(std::string_view symbol) {
+  return absl::AsciiStrToUpper({symbol.data(), symbol.size()});
+}
+
+GeneNames::GeneNames(const v1::GeneList& columns)
+    : ids(columns.ids().begin(), columns.ids().end()),
+      symbols(columns.symbols().begin(), columns.symbols().end()) {
+  if (AreRowNumbers(ids)) ids.clear();
+  if (AreRowNumbers(symbols)) symbols.clear();
+  row_numbers = ids.empty() && symbols.empty();
+  ids.resize(ColumnCount(columns));
+  symbols.resize(ids.size());
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (IsStableId(symbols[i])) {
+      if (ids[i].empty()) ids[i] = symbols[i];
+      symbols[i] = {};
+    }
+    if (symbols[i].empty() && !IsStableId(ids[i])) symbols[i] = ids[i];
+    ids[i] = WithoutVersion(ids[i]);
+  }
+}
+
+GeneLookup::GeneLookup(const GeneIndex& model) : names_(model.columns()) {
+  by_symbol_.reserve(model.size());
+  by_upper_case_.reserve(model.size());
+  for (int column = 0; column < names_.size(); ++column) {
+    const int32_t gene = model.gene_of_column()[column];
+    AddName(names_.ids[column], gene, by_id_);
+    AddName(names_.symbols[column], gene, by_symbol_);
+    AddName(UpperCase(names_.symbols[column]), gene, by_upper_case_);
+  }
+}
+
+int32_t GeneLookup::ById(std::string_view id) const {
+  return FindName(by_id_, id);
+}
+
+int32_t GeneLookup::BySymbol(std::string_view symbol) const {
+  return FindName(by_symbol_, symbol);
+}
+
+int32_t GeneLookup::ByAnyCase(std::string_view symbol) const {
+  return FindName(by_upper_case_, UpperCase(symbol));
+}
+
+}  // namespace celltaxa

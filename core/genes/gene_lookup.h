@@ -1,0 +1,51 @@
+#ifndef CELLTAXA_CORE_GENES_GENE_LOOKUP_H_
+#define CELLTAXA_CORE_GENES_GENE_LOOKUP_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "core/genes/gene_index.h"
+
+namespace celltaxa {
+
+// A gene list's names, one of each kind per column and empty where there is
+// none. A list that only numbers the rows gives no names. Views of the list.
+struct GeneNames {
+  explicit GeneNames(const v1::GeneList& columns);
+
+  int size() const { return static_cast<int>(ids.size()); }
+
+  // Without versions. A stable id among the symbols counts as an id.
+  std::vector<std::string_view> ids;
+  // An id of no known database counts as a symbol, if the column has none.
+  std::vector<std::string_view> symbols;
+  bool row_numbers = false;
+};
+
+// Finds a model's genes by name. Each search gives kNoGene for a name that no
+// gene has, or that several have. The model must outlive it.
+class GeneLookup {
+ public:
+  explicit GeneLookup(const GeneIndex& model);
+
+  const GeneNames& names() const { return names_; }
+
+  int32_t ById(std::string_view id) const;
+  int32_t BySymbol(std::string_view symbol) const;
+  int32_t ByAnyCase(std::string_view symbol) const;
+
+ private:
+  GeneNames names_;
+  absl::flat_hash_map<std::string_view, int32_t> by_id_;
+  absl::flat_hash_map<std::string_view, int32_t> by_symbol_;
+  absl::flat_hash_map<std::string, int32_t> by_upper_case_;
+};
+
+std::string UpperCase(std::string_view symbol);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_GENES_GENE_LOOKUP_H_

@@ -1,0 +1,237 @@
+#include "core/genes/gene_match.h"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "absl/container/flat_hash_set.h"
+#include "core/base/status.h"
+#include "core/genes/gene_lookup.h"
+#include "core/genes/gene_maps.h"
+#include "core/genes/gene_names.h"
+
+namespace celltaxa {
+namespace {
+
+// Fewer shared genes than this never tell types apart.
+constexpr int kFewestShared = 10;
+// Nor do fewer than this, unless they are most of the model's genes.
+constexpr int kFewestSharedOfMany = 20;
+// Unrelated lists share this part of the shorter one by chance.
+constexpr double kChanceOverlap = 0.02;
+
+// Pairs the columns in passes, each of which takes what the earlier ones left.
+class Matcher {
+ public:
+  Matcher(const GeneIndex& model, const v1::GeneList& query,
+          const GeneAliases& aliases)
+      : model_(model),
+        lookup_(model),
+        query_(query),
+        aliases_(aliases),
+        gene_of_column_(query_.size(), kNoGene),
+        taken_(model.size()) {}
+
+  GeneMatch Run() {
+    v1::GeneMatchReport report;
+    report.set_model_genes(model_.size());
+    report.set_query_genes(query_.size());
+    report.set_by_id(Pass([&](int column) { return ById(column); }));
+    report.set_by_symbol(Pass([&](int column) { return BySymbol(column); }));
+    if (!aliases_.empty()) {
+      report.set_by_map(Pass([&](int column) { return ByMap(column); }));
+    }
+    report.set_by_case(MatchByCase());
+    MatchCopies();
+    report.set_shared_genes(std::count(taken_.begin(), taken_.end(), true));
+    report.set_summed_columns(query_.size() - report.shared_genes() -
+                              std::ranges::count(gene_of_column_, kNoGene));
+    return {gene_of_column_, report};
+  }
+
+  const GeneNames& model_names() const { return lookup_.names(); }
+  const GeneNames& query_names() const { return query_; }
+  // The genes paired by a symbol that differs as mouse and human ones do.
+  int crossings() const { return crossings_; }
+  const std::string& crossing_example() const { return crossing_example_; }
+
+ private:
+  // Gives each open column the gene that `find` returns. Counts the new genes.
+  template <typename Find>
+  int Pass(const Find& find) {
+    int found = 0;
+    for (int column = 0; column < query_.size(); ++column) {
+      int32_t& gene = gene_of_column_[column];
+      if (gene != kNoGene) continue;
+      gene = find(column);
+      if (gene == kNoGene) continue;
+      found += !taken_[gene];
+      taken_[gene] = true;
+    }
+    return found;
+  }
+
+  int32_t ById(int column) const { return lookup_.ById(query_.ids[column]); }
+
+  int32_t BySymbol(int column) const {
+    const std::string_view symbol = query_.symbols[column];
+    const int32_t gene = lookup_.BySymbol(symbol);
+    return gene != kNoGene ? gene : lookup_.ById(symbol);
+  }
+
+  std::vector<std::string_view> AliasesOf(int column) const {
+    std::vector<std::string_view> names = aliases_.Of(query_.ids[column]);
+    return names.empty() ? aliases_.Of(query_.symbols[column]) : names;
+  }
+
+  // Of several orthologs, only one with the same symbol is taken.
+  int32_t ByMap(int column) const {
+    const int32_t namesake = lookup_.ByAnyCase(query_.symbols[column]);
+    int32_t found = kNoGene;
+    bool several = false;
+    for (const std::string_view name : AliasesOf(column)) {
+      const int32_t gene = std::max(lookup_.ById(name), lookup_.BySymbol(name));
+      if (gene == kNoGene) continue;
+      if (gene == namesake) return gene;
+      several |= found != kNoGene && found != gene;
+      found = gene;
+    }
+    return several ? kNoGene : found;
+  }
+
+  // A gene is taken only if it is free and one spelling alone asks for it.
+  int MatchByCase() {
+    std::vector<int32_t> wanted(query_.size(), kNoGene);
+    std::vector<std::string_view> spelling(model_.size());
+    std::vector<bool> barred = taken_;
+    for (int column = 0; column < query_.size(); ++column) {
+      if (gene_of_column_[column] != kNoGene) continue;
+      std::string_view symbol = query_.symbols[column];
+      if (symbol.empty()) {
+        const std::vector<std::string_view> names = AliasesOf(column);
+        if (!names.empty()) symbol = names.front();
+      }
+      const int32_t gene = wanted[column] = lookup_.ByAnyCase(symbol);
+      if (gene == kNoGene) continue;
+      if (spelling[gene].empty()) spelling[gene] = symbol;
+      if (spelling[gene] != symbol) barred[gene] = true;
+    }
+    return Pass([&](int column) {
+      const int32_t gene = wanted[column];
+      if (gene == kNoGene || barred[gene]) return kNoGene;
+      if (!taken_[gene] && DifferAsSpecies(spelling[gene], model_.name(gene)) &&
+          crossings_++ == 0) {
+        crossing_example_ =
+            fmt::format("the query has {} where the model has {}",
+                        spelling[gene], model_.name(gene));
+      }
+      return gene;
+    });
+  }
+
+  // TBCE-1 beside TBCE is a repeated name that some tool made unique.
+  void MatchCopies() {
+    absl::flat_hash_set<std::string_view> originals;
+    Pass([&](int column) {
+      const std::string_view symbol = query_.symbols[column];
+      const std::string_view stem = WithoutCopyNumber(symbol);
+      const int32_t gene = stem == symbol ? kNoGene : lookup_.BySymbol(stem);
+      if (gene == kNoGene) return kNoGene;
+      if (originals.empty()) {
+        originals.insert(query_.symbols.begin(), query_.symbols.end());
+      }
+      return taken_[gene] && originals.contains(stem) ? gene : kNoGene;
+    });
+  }
+
+  const GeneIndex& model_;
+  const GeneLookup lookup_;
+  const GeneNames query_;
+  const GeneAliases& aliases_;
+  std::vector<int32_t> gene_of_column_;
+  std::vector<bool> taken_;
+  int crossings_ = 0;
+  std::string crossing_example_;
+};
+
+// A few names from across the list.
+std::string ExampleNames(const v1::GeneList& columns) {
+  const int count = ColumnCount(columns);
+  const int shown = std::min(count, 4);
+  std::string text;
+  for (int i = 0; i < shown; ++i) {
+    text += (i == 0 ? "" : ", ") + ColumnName(columns, i * (count / shown));
+  }
+  return text;
+}
+
+bool MostlyGiven(const std::vector<std::string_view>& names) {
+  return 2 * std::ranges::count(names, "") < std::ssize(names);
+}
+
+const char* LikelyCause(const GeneNames& model, const GeneNames& query) {
+  if (query.row_numbers) {
+    return "The query has row numbers in place of gene names; name the column "
+           "that holds them with --gene-column";
+  }
+  if (MostlyGiven(model.symbols) && MostlyGiven(query.symbols)) {
+    return "The query may be of another species, use other names or cover too "
+           "few genes; --gene-map pairs names and orthologs";
+  }
+  if (MostlyGiven(model.ids) && MostlyGiven(query.ids)) {
+    return "The ids may be of another species or database; --gene-map pairs "
+           "ids and orthologs";
+  }
+  return "One side has ids and the other symbols; give --gene-map a table, "
+         "features file or GTF that pairs them";
+}
+
+}  // namespace
+
+absl::StatusOr<GeneMatch> MatchGenes(const GeneIndex& model,
+                                     const v1::GeneList& query,
+                                     const v1::GeneMatchOptions& options) {
+  RETURN_IF_ERROR(CheckGeneList(query));
+  ASSIGN_OR_RETURN(const GeneAliases aliases, GeneAliases::Create(options));
+  Matcher matcher(model, query, aliases);
+  GeneMatch match = matcher.Run();
+
+  const int shared = match.report.shared_genes();
+  if (!options.across_species() && 2 * matcher.crossings() > shared) {
+    return kFailedPrecondition(
+        "SPECIES_MISMATCH",
+        "the query and the model seem to be of different species, such as "
+        "mouse and human: {}, and {} symbols differ in that way. To go across "
+        "species, give --across-species or a --gene-map of orthologs",
+        matcher.crossing_example(), matcher.crossings());
+  }
+  const int by_chance = static_cast<int>(
+      kChanceOverlap * std::min(model.size(), ColumnCount(query)));
+  const int needed = std::max(
+      by_chance,
+      std::clamp(model.size() / 2, kFewestShared, kFewestSharedOfMany));
+  if (shared < needed) {
+    return kFailedPrecondition(
+        "TOO_FEW_SHARED_GENES",
+        "the query has {} of the model's {} genes, and at least {} are needed. "
+        "The model has names such as {}; the query has {}. {}",
+        shared, model.size(), needed, ExampleNames(model.columns()),
+        ExampleNames(query),
+        LikelyCause(matcher.model_names(), matcher.query_names()));
+  }
+  return match;
+}
+
+absl::Status CheckTrainingGenes(const GeneIndex& genes) {
+  if (genes.size() > 0 && !GeneNames(genes.columns()).row_numbers) {
+    return absl::OkStatus();
+  }
+  return kInvalidArgument(
+      "GENES_NOT_NAMED",
+      "the reference has row numbers or blanks in place of gene names ({}), "
+      "so no query could be matched to it; name the column that holds the "
+      "genes with --gene-column",
+      ExampleNames(genes.columns()));
+}
+
+}  // namespace celltaxa

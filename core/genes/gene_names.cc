@@ -1,0 +1,66 @@
+#include "core/genes/gene_names.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+
+#include "absl/strings/ascii.h"
+
+namespace celltaxa {
+namespace {
+
+constexpr std::string_view kDigits = "0123456789";
+
+bool IsNumber(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit);
+}
+
+bool HasLowerCase(std::string_view text) {
+  return std::ranges::any_of(text, absl::ascii_islower);
+}
+
+}  // namespace
+
+bool IsStableId(std::string_view name) {
+  constexpr std::string_view kPrefixes[] = {"ENS", "NM_",    "NR_", "XM_",
+                                            "XR_", "WBGene", "FBgn"};
+  constexpr size_t kFewestDigits = 6;
+  const auto starts = [&](auto prefix) { return name.starts_with(prefix); };
+  if (std::ranges::none_of(kPrefixes, starts)) return false;
+  const std::string_view stem = name.substr(0, name.find('.'));
+  const size_t number = stem.find_first_of(kDigits);
+  return number != std::string_view::npos &&
+         stem.size() - number >= kFewestDigits && IsNumber(stem.substr(number));
+}
+
+std::string_view WithoutVersion(std::string_view name) {
+  return IsStableId(name) ? name.substr(0, name.find('.')) : name;
+}
+
+std::string_view WithoutCopyNumber(std::string_view name) {
+  const size_t mark = name.find_last_of("-.");
+  const bool numbered = mark != std::string_view::npos &&
+                        name.size() == mark + 2 &&
+                        IsNumber(name.substr(mark + 1));
+  return numbered ? name.substr(0, mark) : name;
+}
+
+bool DifferAsSpecies(std::string_view a, std::string_view b) {
+  if (HasLowerCase(a) == HasLowerCase(b)) return false;
+  return std::ranges::any_of(HasLowerCase(a) ? a : b, absl::ascii_isupper);
+}
+
+bool AreRowNumbers(std::span<const std::string_view> names) {
+  // Even after heavy filtering, a row's number stays below the size of a whole
+  // annotation. Any real list of Entrez ids goes far past it.
+  constexpr int64_t kLargestAnnotation = 80'000;
+  const int64_t largest = std::max(kLargestAnnotation, std::ssize(names));
+  return !names.empty() && std::ranges::all_of(names, [&](auto name) {
+    if (name.starts_with('V') || name.starts_with('X')) name.remove_prefix(1);
+    int64_t number = largest + 1;
+    std::from_chars(name.data(), name.data() + name.size(), number);
+    return IsNumber(name) && number <= largest;
+  });
+}
+
+}  // namespace celltaxa

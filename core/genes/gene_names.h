@@ -1,0 +1,32 @@
+// What can be told from how genes are spelled.
+
+#ifndef CELLTAXA_CORE_GENES_GENE_NAMES_H_
+#define CELLTAXA_CORE_GENES_GENE_NAMES_H_
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace celltaxa {
+
+// Whether `name` is a database's stable id: Ensembl's, RefSeq's, WormBase's or
+// FlyBase's, with or without a version.
+bool IsStableId(std::string_view name);
+
+// A stable id without its version. Other names stay whole, since the ".1" of
+// the symbol AL627309.1 is part of it.
+std::string_view WithoutVersion(std::string_view name);
+
+// `name` without the "-1" or ".1" that scanpy and R put after a repeated name.
+std::string_view WithoutCopyNumber(std::string_view name);
+
+// Whether two spellings of one symbol differ as Cd4 and CD4 do.
+bool DifferAsSpecies(std::string_view a, std::string_view b);
+
+// Whether `names` only number rows: 0, 1, 2 or V1, V2, V3, perhaps with gaps
+// where genes were filtered out. Entrez ids are too sparse to pass for that.
+bool AreRowNumbers(std::span<const std::string_view> names);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_GENES_GENE_NAMES_H_
