@@ -11,3 +11,5 @@ find_package(fmt CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(file_formats REQUIRED IMPORTED_TARGET
+  hdf5 libarchive libdeflate liblzf libzstd)

@@ -16,9 +16,18 @@
 
 namespace celltaxa {
 
+// Which way round a CSV, TSV or Matrix Market file is.
+enum class GenesIn { kUnknown, kRows, kColumns };
+
 struct ReadOptions {
   // "X", "raw" or a layer's name. Empty picks the first usable matrix.
   std::string layer;
+  // The genome to keep, which a file with several needs.
+  std::string genome;
+  // The per-gene column that has the names. Empty looks in the usual ones.
+  std::string gene_column;
+  // Left unknown, it is told from the names.
+  GenesIn genes_in = GenesIn::kUnknown;
 };
 
 struct FileInfo {
@@ -26,6 +35,8 @@ struct FileInfo {
   std::string format;
   // The matrix that is read, such as "X".
   std::string layer;
+  // The files that are read, which for a folder are several.
+  std::vector<std::filesystem::path> paths;
   int64_t cells = 0;
   v1::GeneList genes;
   // The per-cell columns that ReadColumn can give.

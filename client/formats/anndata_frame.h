@@ -1,0 +1,19 @@
+#ifndef CELLTAXA_CLIENT_FORMATS_ANNDATA_FRAME_H_
+#define CELLTAXA_CLIENT_FORMATS_ANNDATA_FRAME_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "client/formats/frame.h"
+#include "client/formats/hdf5/node.h"
+
+namespace celltaxa {
+
+// Opens the data frame at `path` of an .h5ad file, such as "obs" or "raw/var",
+// as any version of anndata wrote it. The index is also a column, if named.
+absl::StatusOr<Frame> OpenAnnDataFrame(const hdf5::Node& root,
+                                       const std::string& path);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CLIENT_FORMATS_ANNDATA_FRAME_H_

@@ -1,0 +1,46 @@
+// The errors that every reader gives.
+
+#ifndef CELLTAXA_CLIENT_FORMATS_ERRORS_H_
+#define CELLTAXA_CLIENT_FORMATS_ERRORS_H_
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "core/base/status.h"
+
+namespace celltaxa {
+
+// Cells of one file. Unfiltered 10x output has up to seven million barcodes.
+inline constexpr int64_t kMaxFileCells = 200'000'000;
+// Genes and other features of one file, such as peaks.
+inline constexpr int64_t kMaxFileFeatures = 2'000'000;
+
+// Bytes of one name, label or field.
+inline constexpr size_t kMaxTextBytes = 16 << 10;
+
+// The file is damaged, or is not what its format demands.
+template <typename... Args>
+absl::Status BadFile(fmt::format_string<Args...> message, Args&&... args) {
+  return kInvalidArgument("BAD_FILE", message, std::forward<Args>(args)...);
+}
+
+// "cannot ACTION: " and what errno says.
+absl::Status SystemError(std::string_view action);
+
+// Refuses a matrix past the limits above.
+absl::Status CheckMatrixSize(int64_t cells, int64_t features);
+
+absl::Status CheckUtf8(std::string_view text);
+
+// A file's text in quotes for a message: short, and with no control codes.
+std::string Quoted(std::string_view text);
+
+// The first few names, quoted, for a message.
+std::string Listed(std::span<const std::string> names);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CLIENT_FORMATS_ERRORS_H_

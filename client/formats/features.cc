@@ -1,0 +1,211 @@
+#include "client/formats/features.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "client/formats/errors.h"
+#include "core/genes/gene_index.h"
+#include "core/genes/gene_names.h"
+
+namespace celltaxa {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+// A text for each feature in each list, or an empty list.
+struct FeatureNames {
+  Strings ids;
+  Strings symbols;
+};
+
+absl::StatusOr<Strings> ReadIfNamed(const Frame& frame,
+                                    const std::string& column) {
+  if (column.empty()) return Strings();
+  ASSIGN_OR_RETURN(const Texts texts, frame.Open(column));
+  return texts.ReadAll();
+}
+
+// The "GRCh38" of GRCh38_ENSG00000243485, which is how Cell Ranger names the
+// genes of several genomes. Empty for any other id.
+std::string_view GenomePrefix(std::string_view id) {
+  const size_t mark = id.find("_ENS");
+  if (mark == std::string_view::npos || !IsStableId(id.substr(mark + 1))) {
+    return {};
+  }
+  return id.substr(0, id.find_last_not_of('_', mark) + 1);
+}
+
+bool MostlyIds(const Strings& names) {
+  return 2 * std::ranges::count_if(names,
+                                   [](const std::string& name) {
+                                     return IsStableId(name) ||
+                                            !GenomePrefix(name).empty();
+                                   }) >
+         std::ssize(names);
+}
+
+bool NamesNothing(const Strings& names) {
+  return std::ranges::all_of(names, &std::string::empty) ||
+         AreRowNumbers(
+             std::vector<std::string_view>(names.begin(), names.end()));
+}
+
+absl::StatusOr<FeatureNames> ReadFeatureNames(const Frame& features,
+                                              const std::string& column) {
+  FeatureNames names;
+  if (!column.empty()) {
+    ASSIGN_OR_RETURN(Strings chosen, ReadIfNamed(features, column));
+    (MostlyIds(chosen) ? names.ids : names.symbols) = std::move(chosen);
+    return names;
+  }
+  ASSIGN_OR_RETURN(
+      names.ids,
+      ReadIfNamed(features,
+                  features.FindAny({"gene_ids", "gene_id", "ensembl_id",
+                                    "ensembl_ids", "ensembl_gene_id", "ensembl",
+                                    "feature_id", "accession", "id"})));
+  ASSIGN_OR_RETURN(
+      names.symbols,
+      ReadIfNamed(features, features.FindAny(
+                                {"feature_name", "gene_symbols", "gene_symbol",
+                                 "gene_name", "gene_names", "gene_short_name",
+                                 "symbol", "hgnc_symbol", "gene", "name"})));
+  if (NamesNothing(names.ids)) names.ids.clear();
+  if (NamesNothing(names.symbols)) names.symbols.clear();
+  ASSIGN_OR_RETURN(Strings index, features.index.ReadAll());
+  if (MostlyIds(index)) {
+    if (!MostlyIds(names.ids)) names.ids = std::move(index);
+  } else if (names.ids.empty() && names.symbols.empty()) {
+    names.symbols = std::move(index);
+  } else if (!NamesNothing(index)) {
+    if (names.symbols.empty() || MostlyIds(names.symbols)) {
+      if (names.ids.empty()) names.ids = std::move(names.symbols);
+      names.symbols = std::move(index);
+    } else if (names.ids.empty() && index != names.symbols) {
+      names.ids = std::move(index);
+    }
+  }
+  return names;
+}
+
+// Clears `keep` for the features that 10x's types mark as other than genes.
+absl::Status DropOtherTypes(const Frame& features, std::vector<bool>& keep,
+                            Strings& notes) {
+  constexpr std::string_view kGeneTypes[] = {"Gene Expression", "GEX"};
+  constexpr std::string_view kOtherTypes[] = {"Antibody Capture",
+                                              "Antigen Capture",
+                                              "CRISPR Guide Capture",
+                                              "Multiplexing Capture",
+                                              "Peaks",
+                                              "Protein Expression",
+                                              "ADT",
+                                              "ATAC"};
+  ASSIGN_OR_RETURN(const Strings types,
+                   ReadIfNamed(features, features.FindAny({"feature_types",
+                                                           "feature_type"})));
+  // Other tools keep biotypes, such as lncRNA, in a column of the same name.
+  const bool marks_genes =
+      std::ranges::find_first_of(types, kGeneTypes) != types.end();
+  ColumnBuilder dropped;
+  for (size_t i = 0; i < types.size(); ++i) {
+    keep[i] = marks_genes ? types[i].empty() ||
+                                std::ranges::count(kGeneTypes, types[i]) > 0
+                          : std::ranges::count(kOtherTypes, types[i]) == 0;
+    if (!keep[i]) dropped.Add(types[i]);
+  }
+  const Column& others = dropped.column();
+  if (others.codes.empty()) return absl::OkStatus();
+  if (others.codes.size() == types.size()) {
+    return BadFile("there are no genes, only features of type {}",
+                   Listed(others.levels));
+  }
+  notes.push_back(fmt::format("left out {} features that are not genes: {}",
+                              others.codes.size(), Listed(others.levels)));
+  return absl::OkStatus();
+}
+
+void RemoveGenome(const std::string& genome, std::string& name) {
+  if (name.starts_with(genome + "_")) {
+    name.erase(0, name.find_first_not_of('_', genome.size()));
+  }
+}
+
+absl::Status DropOtherGenomes(const Frame& features, const std::string& wanted,
+                              FeatureNames& names, std::vector<bool>& keep,
+                              Strings& notes) {
+  ASSIGN_OR_RETURN(Strings genomes,
+                   ReadIfNamed(features, features.FindAny({"genome"})));
+  if (genomes.empty()) {
+    for (const std::string& id : names.ids)
+      genomes.emplace_back(GenomePrefix(id));
+    // A symbol joined to its id looks the same, but each has another prefix.
+    constexpr size_t kMostGenomes = 8;
+    ColumnBuilder prefixes;
+    for (const std::string& genome : genomes) prefixes.Add(genome);
+    if (prefixes.column().levels.size() > kMostGenomes) genomes.clear();
+  }
+  ColumnBuilder seen;
+  for (size_t i = 0; i < genomes.size(); ++i) {
+    if (keep[i]) seen.Add(genomes[i]);
+  }
+  const Strings& present = seen.column().levels;
+  if (wanted.empty() ? present.size() > 1
+                     : std::ranges::count(present, wanted) == 0) {
+    return GenomeChoiceError(wanted, present);
+  }
+  if (present.empty()) return absl::OkStatus();
+  const std::string& genome = wanted.empty() ? present.front() : wanted;
+  for (size_t i = 0; i < genomes.size(); ++i) {
+    if (present.size() > 1 && genomes[i] != genome) keep[i] = false;
+    if (!names.ids.empty()) RemoveGenome(genome, names.ids[i]);
+    if (!names.symbols.empty()) RemoveGenome(genome, names.symbols[i]);
+  }
+  if (present.size() > 1) {
+    notes.push_back(
+        fmt::format("kept the genes of the genome {}", Quoted(genome)));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status GenomeChoiceError(const std::string& wanted,
+                               const std::vector<std::string>& genomes) {
+  if (wanted.empty()) {
+    return kInvalidArgument(
+        "GENOME_NOT_CHOSEN",
+        "there are several genomes: {}; choose one with --genome",
+        Listed(genomes));
+  }
+  return kNotFound("GENOME_NOT_FOUND",
+                   "there is no genome {}; the genomes are: {}", Quoted(wanted),
+                   Listed(genomes));
+}
+
+absl::StatusOr<ChosenGenes> ChooseGenes(const Frame& features,
+                                        const ReadOptions& options,
+                                        std::vector<std::string>& notes) {
+  if (features.index.size == 0) return BadFile("there are no genes");
+  ASSIGN_OR_RETURN(FeatureNames names,
+                   ReadFeatureNames(features, options.gene_column));
+  std::vector<bool> keep(features.index.size, true);
+  RETURN_IF_ERROR(DropOtherTypes(features, keep, notes));
+  RETURN_IF_ERROR(
+      DropOtherGenomes(features, options.genome, names, keep, notes));
+
+  ChosenGenes chosen;
+  int32_t genes = 0;
+  for (size_t i = 0; i < keep.size(); ++i) {
+    chosen.gene_of_feature.push_back(keep[i] ? genes++ : kNoGene);
+    if (!keep[i]) continue;
+    if (!names.ids.empty()) chosen.genes.add_ids(std::move(names.ids[i]));
+    if (!names.symbols.empty()) {
+      chosen.genes.add_symbols(std::move(names.symbols[i]));
+    }
+  }
+  RETURN_IF_ERROR(CheckGeneList(chosen.genes));
+  return chosen;
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,33 @@
+// A dataset's elements as text.
+
+#ifndef CELLTAXA_CLIENT_FORMATS_HDF5_TEXTS_H_
+#define CELLTAXA_CLIENT_FORMATS_HDF5_TEXTS_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/formats/frame.h"
+#include "client/formats/hdf5/node.h"
+
+namespace celltaxa::hdf5 {
+
+// Opens a list of strings, numbers or booleans; of a compound dataset, the
+// field `member`. A number gives its shortest form, and NaN is missing.
+absl::StatusOr<Texts> OpenTexts(const Node& dataset,
+                                const std::string& member = "");
+
+// As OpenTexts, on a child of `group`.
+absl::StatusOr<Texts> OpenChildTexts(const Node& group,
+                                     const std::string& child);
+
+// The fields of a compound dataset, in order.
+absl::StatusOr<std::vector<std::string>> MemberNames(const Node& dataset);
+
+// A frame whose columns are the children of `group`, and which has no index
+// yet.
+absl::StatusOr<Frame> FrameOfChildren(const Node& group);
+
+}  // namespace celltaxa::hdf5
+
+#endif  // CELLTAXA_CLIENT_FORMATS_HDF5_TEXTS_H_
