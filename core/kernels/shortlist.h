@@ -1,10 +1,12 @@
 #ifndef CELLTAXA_CORE_KERNELS_SHORTLIST_H_
 #define CELLTAXA_CORE_KERNELS_SHORTLIST_H_
 
-#include <cstddef>
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace celltaxa {
@@ -33,39 +35,52 @@ class Shortlist {
  public:
   // `capacity` is at least 1.
   explicit Shortlist(int capacity, Exclusion exclusion = {})
-      : capacity_(capacity), exclusion_(exclusion) {
-    best_.reserve(capacity);
-  }
+      : exclusion_(exclusion), keys_(capacity, KeyOf(kNobody)) {}
 
   // The score that a cell above all those offered so far has to beat.
-  float bar() const { return bar_; }
-  // Best first.
-  std::span<const Neighbor> best() const { return best_; }
+  float bar() const { return NeighborOf(keys_.back()).score; }
 
+  // The score is finite.
   void Offer(Neighbor offer) {
-    if (offer.score < bar_ || exclusion_.Excludes(offer.cell)) return;
-    if (best_.size() < capacity_) {
-      best_.push_back(offer);
-    } else if (!Beats(offer, best_.back())) {
-      return;
+    const uint64_t key = KeyOf(offer);
+    if (key <= keys_.back() || exclusion_.Excludes(offer.cell)) return;
+    // An insertion with no branch on where the key goes, which nothing
+    // predicts.
+    uint64_t above = std::numeric_limits<uint64_t>::max();
+    for (uint64_t& place : keys_) {
+      above = std::exchange(place, std::max(place, std::min(above, key)));
     }
-    size_t place = best_.size() - 1;
-    for (; place > 0 && Beats(offer, best_[place - 1]); --place) {
-      best_[place] = best_[place - 1];
+  }
+
+  // Best first.
+  std::vector<Neighbor> Best() const {
+    std::vector<Neighbor> best;
+    best.reserve(keys_.size());
+    for (const uint64_t key : keys_) {
+      if (key != KeyOf(kNobody)) best.push_back(NeighborOf(key));
     }
-    best_[place] = offer;
-    if (best_.size() == capacity_) bar_ = best_.back().score;
+    return best;
   }
 
  private:
-  static bool Beats(Neighbor a, Neighbor b) {
-    return a.score > b.score || (a.score == b.score && a.cell < b.cell);
+  static constexpr Neighbor kNobody = {-std::numeric_limits<float>::infinity()};
+  static constexpr uint32_t kSign = 1U << 31;
+
+  // A number that is greater for a better neighbour. Adding 0 turns -0 into 0.
+  static uint64_t KeyOf(Neighbor neighbor) {
+    const auto bits = std::bit_cast<uint32_t>(neighbor.score + 0.0F);
+    const uint64_t order = bits >= kSign ? ~bits : bits | kSign;
+    return order << 32 | ~static_cast<uint32_t>(neighbor.cell);
+  }
+  static Neighbor NeighborOf(uint64_t key) {
+    const auto order = static_cast<uint32_t>(key >> 32);
+    return {std::bit_cast<float>(order >= kSign ? order - kSign : ~order),
+            static_cast<int32_t>(~key)};
   }
 
-  float bar_ = -std::numeric_limits<float>::infinity();
-  size_t capacity_;
   Exclusion exclusion_;
-  std::vector<Neighbor> best_;
+  // Descending.
+  std::vector<uint64_t> keys_;
 };
 
 }  // namespace celltaxa

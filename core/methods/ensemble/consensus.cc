@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <utility>
 
 namespace celltaxa {
@@ -30,22 +29,19 @@ Consensus::Consensus(const Tree& tree, const PerBase<double>& weights,
       weights_(weights),
       min_confidence_(min_confidence),
       top_scores_(top_scores),
-      leaves_(tree.Leaves()),
-      meant_(tree.size()) {
-  std::iota(meant_.begin(), meant_.end(), 0);
-  // A cell passes to an only child with no test, so one that stops at the top
-  // of the real choices has been found to be nothing.
-  for (int node = kRoot; tree.children(node).size() == 1;) {
-    node = tree.children(node).front();
-    if (!tree.is_leaf(node)) meant_[node] = kRoot;
-  }
+      leaves_(tree.Leaves()) {}
+
+// A cell passes to an only child with no test, so one that stops before its
+// first real choice has not been found to be anything.
+int Consensus::Meant(int node) const {
+  return HoldsEveryType(tree_, node) && !tree_.is_leaf(node) ? kRoot : node;
 }
 
 Consensus::Tally Consensus::EndsOf(const PerBase<Walk>& walks) const {
   Tally ends;
   for (int base = 0; base < kBaseCount; ++base) {
     if (weights_[base] > 0) {
-      AddToTally(ends, meant_[walks[base].node], weights_[base]);
+      AddToTally(ends, Meant(walks[base].node), weights_[base]);
     }
   }
   SortTally(ends);
@@ -66,7 +62,7 @@ float Consensus::SupportOf(int node, const Tally& ends) const {
 v1::StopReason Consensus::ReasonAt(int node, const PerBase<Walk>& walks) const {
   std::array<double, v1::StopReason_ARRAYSIZE> weight_of = {};
   for (int base = 0; base < kBaseCount; ++base) {
-    if (meant_[walks[base].node] == node) {
+    if (Meant(walks[base].node) == node) {
       weight_of[walks[base].reason] += weights_[base];
     }
   }
@@ -114,7 +110,7 @@ Call Consensus::Decide(const PerBase<Walk>& walks) const {
   Call call;
   call.node = ends.front().node;
   while (call.node != kRoot && support(call.node) < min_confidence_) {
-    call.node = meant_[tree_.parent(call.node)];
+    call.node = Meant(tree_.parent(call.node));
   }
   for (int level = 1; level <= tree_.level(call.node); ++level) {
     call.weights.push_back(support(tree_.AncestorAt(call.node, level)));
@@ -124,7 +120,7 @@ Call Consensus::Decide(const PerBase<Walk>& walks) const {
     call.confidence = 1;
     for (NodeScore end : ends) {
       if (end.node == kRoot) continue;
-      while (meant_[tree_.parent(end.node)] != kRoot) {
+      while (Meant(tree_.parent(end.node)) != kRoot) {
         end.node = tree_.parent(end.node);
       }
       call.confidence = std::min(call.confidence, 1 - support(end.node));

@@ -26,6 +26,8 @@ class Consensus {
   // The heaviest first, and by node on a tie.
   using Tally = std::vector<NodeScore>;
 
+  // The node that a walk ending at `node` stands for.
+  int Meant(int node) const;
   Tally EndsOf(const PerBase<Walk>& walks) const;
   float SupportOf(int node, const Tally& ends) const;
   v1::StopReason ReasonAt(int node, const PerBase<Walk>& walks) const;
@@ -37,8 +39,6 @@ class Consensus {
   float min_confidence_;
   int top_scores_;
   std::vector<int> leaves_;
-  // For each node, the one that a walk ending there stands for.
-  std::vector<int> meant_;
 };
 
 }  // namespace celltaxa

@@ -179,11 +179,9 @@ std::vector<Neighborhoods> NeighborIndex::Scan(const RankedCells& queries,
   for (size_t i = 0; i < searches.size(); ++i) {
     for (const Similarity similarity : kSimilarities) {
       if (!searches[i].similarities[similarity]) continue;
-      const std::span<const Neighbor> best = lists[i][similarity]->best();
-      candidates[i][similarity].assign(
-          best.begin(),
-          best.begin() +
-              std::min<size_t>(best.size(), CandidatesFor(similarity, k)));
+      std::vector<Neighbor>& best = candidates[i][similarity];
+      best = lists[i][similarity]->Best();
+      best.resize(std::min<size_t>(best.size(), CandidatesFor(similarity, k)));
     }
   }
   return candidates;
@@ -209,7 +207,7 @@ std::vector<Neighborhoods> NeighborIndex::Find(const RankedCells& queries,
       ScoreCandidates(similarity, queries, i, cells_, candidates);
       Shortlist nearest(k, searches[i].exclusion);
       for (const Neighbor candidate : candidates) nearest.Offer(candidate);
-      neighbors.assign(nearest.best().begin(), nearest.best().end());
+      neighbors = nearest.Best();
     }
   }
   return found;

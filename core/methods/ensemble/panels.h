@@ -19,6 +19,11 @@ namespace celltaxa {
 // A correlation over fewer genes means nothing.
 inline constexpr int kMinPanelGenes = 5;
 
+// Whether `node` is the root, or is reached from it with no choice of child.
+inline bool HoldsEveryType(const Tree& tree, int node) {
+  return tree.level(node) == node && tree.Contains(node, tree.size() - 1);
+}
+
 // The cells below one node, on the genes that one selection chose there.
 struct Panel {
   int node = kNoNode;

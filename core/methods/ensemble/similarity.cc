@@ -107,6 +107,15 @@ void Comparison::ScoreKendall() const {
 void ScoreCandidates(Similarity similarity, const RankedCells& queries,
                      int query, const RankedCells& reference,
                      std::span<Neighbor> candidates) {
+  // A shortlist's cells lie all over memory, so start fetching them at once.
+  constexpr size_t kGenesPerCacheLine = 64 / sizeof(RankedGene);
+  for (const Neighbor& candidate : candidates) {
+    const std::span<const RankedGene> genes =
+        reference.detected(candidate.cell);
+    for (size_t i = 0; i < genes.size(); i += kGenesPerCacheLine) {
+      __builtin_prefetch(&genes[i]);
+    }
+  }
   const Comparison comparison = {queries, query, reference, candidates};
   switch (similarity) {
     case kPearson:

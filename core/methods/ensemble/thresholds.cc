@@ -7,16 +7,29 @@
 #include "core/base/status.h"
 #include "core/stats/dip_test.h"
 #include "core/stats/gaussian_mixture.h"
+#include "core/stats/quantile.h"
 
 namespace celltaxa {
 namespace {
 
 // A mixture is fitted to the similarities of this many cells to as many of a
-// child's, and a floor to this many of the child's nearest neighbours.
+// child's, and a floor to the neighbours of this many of the child's.
 constexpr int kSampleCells = 48;
 
+// Floors follow the similarity to the fifth neighbour: the middle of a vote of
+// ten. The first would be near 1 in a reference that repeats cells.
+constexpr int kTypicalNeighbor = 5;
+
+// The share of that similarity which another study's cells of the same type
+// mostly reach, and another tissue's mostly do not. For each Similarity.
+// Cosines are high even between unrelated cells, and Kendall's tau falls
+// faster than the other correlations.
 constexpr std::array<float, kSimilarityCount> kFloorShares = {
-    0.65F, 0.65F, 0.65F, 0.65F, 0.65F, 0.65F};
+    0.75F, 0.75F, 0.72F, 0.82F, 0.75F, 0.75F};
+
+// Further down, fewer genes part closer types, and a change of platform costs
+// much more of the similarity.
+constexpr float kLowerFloorFactor = 0.7F;
 
 // The child's first cells, as positions in the panel.
 std::vector<int> SampleOfChild(const Panel& panel, int child) {
@@ -60,20 +73,18 @@ std::vector<Neighborhoods> NearestOthers(const Panels& panels,
   }
   return panel.index.Find(
       RankedCells(panels.exemplars().cells, exemplars, panel.genes), searches,
-      1);
+      kTypicalNeighbor);
 }
 
-float MedianOfNearest(std::span<const Neighborhoods> found,
-                      Similarity similarity) {
-  std::vector<float> scores;
+float TypicalSimilarity(std::span<const Neighborhoods> found,
+                        Similarity similarity) {
+  std::vector<double> scores;
   for (const Neighborhoods& nearest : found) {
     if (!nearest[similarity].empty()) {
-      scores.push_back(nearest[similarity].front().score);
+      scores.push_back(nearest[similarity].back().score);
     }
   }
-  if (scores.empty()) return 0;
-  std::ranges::sort(scores);
-  return scores[scores.size() / 2];
+  return scores.empty() ? 0 : static_cast<float>(Median(std::move(scores)));
 }
 
 }  // namespace
@@ -159,14 +170,16 @@ void FitThresholdsToReference(const Panels& panels, const Panel& panel,
     if (!panel.index.similarities()[similarity]) continue;
     FitThresholdsToQuery(panel, similarity, panel.index.cells(), thresholds);
   }
+  const float factor =
+      HoldsEveryType(panels.tree(), panel.node) ? 1 : kLowerFloorFactor;
   for (const int child : panel.children) {
     const std::vector<Neighborhoods> nearest =
         NearestOthers(panels, panel, SampleOfChild(panel, child));
     for (const Similarity similarity : kSimilarities) {
       if (!panel.index.similarities()[similarity]) continue;
       const int base = BaseOf(panel.selection, similarity);
-      const float floor =
-          kFloorShares[similarity] * MedianOfNearest(nearest, similarity);
+      const float floor = factor * kFloorShares[similarity] *
+                          TypicalSimilarity(nearest, similarity);
       thresholds.Set(base, child, std::max(floor, thresholds.of(base)[child]));
     }
   }
