@@ -38,10 +38,14 @@ double BartlettStatistic(const GeneMoments& group, const GeneMoments& rest) {
 
 double Separation(const GeneMoments& group, const GeneMoments& rest) {
   const double gap = std::abs(group.mean - rest.mean);
-  const double pooled = PooledVariance(group, rest);
   if (gap == 0) return 0;
-  return pooled > 0 ? gap / std::sqrt(pooled)
-                    : std::numeric_limits<double>::infinity();
+  const auto weighted = [](const GeneMoments& side) {
+    return side.cells * side.scatter / std::max(side.cells - 1, 1.0);
+  };
+  const double variance =
+      (weighted(group) + weighted(rest)) / (group.cells + rest.cells);
+  return variance > 0 ? gap / std::sqrt(variance)
+                      : std::numeric_limits<double>::infinity();
 }
 
 double YatesStatistic(Proportion group, Proportion rest) {

@@ -30,8 +30,9 @@ double PooledVariance(const GeneMoments& group, const GeneMoments& rest);
 // Infinite if just one side is constant.
 double BartlettStatistic(const GeneMoments& group, const GeneMoments& rest);
 
-// The distance between the means in pooled standard deviations. The bimodality
-// index is this times a factor that all genes share.
+// The distance between the means in standard deviations, the two variances
+// being weighted by their cells. The bimodality index is this times a factor
+// that all genes share.
 double Separation(const GeneMoments& group, const GeneMoments& rest);
 
 struct Proportion {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
+#include <utility>
 
 #include "core/base/parallel.h"
 #include "hwy/contrib/sort/vqsort.h"
@@ -61,6 +63,10 @@ class GroupCounts {
   std::vector<int64_t> children_;
 };
 
+bool EndsTie(std::span<const uint64_t> sorted, size_t i) {
+  return i + 1 == sorted.size() || sorted[i + 1] >> 32 != sorted[i] >> 32;
+}
+
 // For each group, m n D. A group's lead can only grow where one of its own
 // cells is passed, and is only defined once all tied cells have been.
 std::vector<int64_t> LargestLeads(std::span<const uint64_t> descending,
@@ -71,10 +77,7 @@ std::vector<int64_t> LargestLeads(std::span<const uint64_t> descending,
   size_t scored = 0;
   for (size_t i = 0; i < descending.size(); ++i) {
     above.Add(static_cast<int32_t>(descending[i]));
-    if (i + 1 < descending.size() &&
-        descending[i + 1] >> 32 == descending[i] >> 32) {
-      continue;
-    }
+    if (!EndsTie(descending, i)) continue;
     for (; scored <= i; ++scored) {
       for (auto group = static_cast<int32_t>(descending[scored]); group != 0;
            group = parents[group]) {
@@ -87,17 +90,48 @@ std::vector<int64_t> LargestLeads(std::span<const uint64_t> descending,
   return leads;
 }
 
+// The chance of as large a `lead` if the values were dealt at random to the
+// group and its siblings.
+double ExactLogP(std::span<const uint64_t> descending,
+                 std::span<const int> parents, const GroupCounts& all,
+                 int group, int64_t lead) {
+  const int64_t m = all.own(group);
+  const int64_t n = all.siblings(group);
+  // For each count of the group's cells so far, its chance with no such lead
+  // yet.
+  std::vector<double> chances(m + 1);
+  chances[0] = 1;
+  double p = 0;
+  int64_t dealt = 0;
+  GroupCounts above(parents);
+  for (size_t i = 0; i < descending.size(); ++i) {
+    above.Add(static_cast<int32_t>(descending[i]));
+    if (!EndsTie(descending, i)) continue;
+    for (; dealt < above.own(group) + above.siblings(group); ++dealt) {
+      for (int64_t own = m - 1; own >= 0; --own) {
+        const double moved = chances[own] * static_cast<double>(m - own) /
+                             static_cast<double>(m + n - dealt);
+        chances[own + 1] += moved;
+        chances[own] -= moved;
+      }
+    }
+    for (int64_t own = m; own * n - (dealt - own) * m >= lead; --own)
+      p += std::exchange(chances[own], 0);
+  }
+  return std::log(p);
+}
+
 }  // namespace
 
-std::vector<std::vector<double>> KolmogorovSmirnovStatistics(
+std::vector<std::vector<double>> KolmogorovSmirnovLogP(
     const CellMatrix& values, std::span<const int> group_of_cell,
-    std::span<const int> parents) {
+    std::span<const int> parents, int exact_below) {
   constexpr int kBlockGenes = 64;
   GroupCounts all(parents);
   for (const int group : group_of_cell) all.Add(group);
   EntriesByGene by_gene = Transpose(values, group_of_cell);
-  std::vector<std::vector<double>> statistics(
-      parents.size(), std::vector<double>(values.genes()));
+  std::vector<std::vector<double>> log_p(parents.size(),
+                                         std::vector<double>(values.genes()));
   ParallelBlocks(values.genes(), kBlockGenes, [&](int64_t begin, int64_t end) {
     const hwy::Sorter sort;
     for (int64_t gene = begin; gene < end; ++gene) {
@@ -109,14 +143,18 @@ std::vector<std::vector<double>> KolmogorovSmirnovStatistics(
       const std::vector<int64_t> leads = LargestLeads(entries, parents, all);
       for (int group = 1; group < std::ssize(parents); ++group) {
         if (leads[group] == 0) continue;
+        const int64_t pairs = all.own(group) * all.siblings(group);
         const auto lead = static_cast<double>(leads[group]);
-        const auto m = static_cast<double>(all.own(group));
-        const auto n = static_cast<double>(all.siblings(group));
-        statistics[group][gene] = lead * lead / (m * n * (m + n));
+        const auto cells =
+            static_cast<double>(all.own(group) + all.siblings(group));
+        log_p[group][gene] =
+            pairs < exact_below
+                ? ExactLogP(entries, parents, all, group, leads[group])
+                : -2 * lead * lead / (static_cast<double>(pairs) * cells);
       }
     }
   });
-  return statistics;
+  return log_p;
 }
 
 }  // namespace celltaxa

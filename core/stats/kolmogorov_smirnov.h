@@ -11,19 +11,17 @@
 
 namespace celltaxa {
 
-// For each group and gene, the statistic m n / (m + n) D^2. D is the most by
-// which the group's share of cells above any value exceeds its siblings' share,
-// and m and n are their numbers of cells.
+// For each group and gene, the natural logarithm of the p-value of D, the most
+// by which the group's share of cells above any value exceeds its siblings'
+// share. With m cells against n, it is asymptotic unless m n < `exact_below`;
+// it is then exact given the ties, and takes up to m n steps.
 //
 // Group 0 holds all cells; each other group comes after its parent, which
 // `parents` gives. A cell belongs to `group_of_cell` and all its ancestors.
 // Each gene is sorted once, and zeros cost nothing. Runs on all cores.
-std::vector<std::vector<double>> KolmogorovSmirnovStatistics(
+std::vector<std::vector<double>> KolmogorovSmirnovLogP(
     const CellMatrix& values, std::span<const int> group_of_cell,
-    std::span<const int> parents);
-
-// The natural logarithm of the statistic's asymptotic p-value.
-inline double KolmogorovSmirnovLogP(double statistic) { return -2 * statistic; }
+    std::span<const int> parents, int exact_below = 0);
 
 }  // namespace celltaxa
 

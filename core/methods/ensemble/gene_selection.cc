@@ -98,7 +98,7 @@ std::array<GeneScores, kSelectionCount> ScoreGenes(
           {gene, statistic, inside.detected - outside.detected});
     };
     add(kByVariance, BartlettStatistic(inside, outside));
-    add(kByDistribution, distribution[gene]);
+    add(kByDistribution, -distribution[gene]);
     add(kByProportion,
         YatesStatistic({child.high[gene], child.summary.cells},
                        {family.high[gene] - child.high[gene], rest.cells}));
@@ -114,7 +114,7 @@ std::array<GeneScores, kSelectionCount> ScoreGenes(
     return StudentLogP(t, freedom);
   };
   scores[kByVariance].log_p = scores[kByProportion].log_p = ChiSquaredLogP;
-  scores[kByDistribution].log_p = KolmogorovSmirnovLogP;
+  scores[kByDistribution].log_p = std::negate();
   return scores;
 }
 
@@ -158,7 +158,7 @@ std::vector<int> PickGenes(GeneScores scores, DetectionFilter filter,
 }
 
 // Pools the choices of a node's children. `distributions` has the
-// Kolmogorov-Smirnov statistics of each of `children`'s numbers.
+// Kolmogorov-Smirnov log p-values of every node of the tree.
 NodeGenes PoolChoices(std::span<const int> children,
                       std::span<const Branch> branches,
                       std::span<const std::vector<double>> distributions,
@@ -199,6 +199,7 @@ NodeGenes PoolChoices(std::span<const int> children,
 SelectionRules SelectionRules::OfPackage() {
   return {.min_genes = 0,
           .max_adjusted_p = 0.05,
+          .exact_below = 10'000,
           .filters = {DetectionFilter::kAfterAdjusting,
                       DetectionFilter::kBeforeAdjusting,
                       DetectionFilter::kBeforeAdjusting, DetectionFilter::kNone,
@@ -214,7 +215,7 @@ absl::StatusOr<std::vector<NodeGenes>> SelectNodeGenes(
   for (int node = 0; node < tree.size(); ++node)
     parents[node] = tree.parent(node);
   const std::vector<std::vector<double>> distributions =
-      KolmogorovSmirnovStatistics(values, node_of_cell, parents);
+      KolmogorovSmirnovLogP(values, node_of_cell, parents, rules.exact_below);
   const std::vector<bool> common = CommonGenes(values, node_of_cell, tree);
 
   std::vector<NodeGenes> genes(tree.size());

@@ -47,6 +47,9 @@ struct SelectionRules {
   int min_genes = 10;
   // The cut-off for Benjamini-Hochberg adjusted p-values.
   double max_adjusted_p = 0.01;
+  // Kolmogorov-Smirnov p-values are exact where a child's cells times its
+  // siblings' are fewer than this. That passes more genes, and is slow.
+  int exact_below = 0;
   // How much higher the child's detection rate must be.
   double min_detection_gain = 0.05;
   // For each Selection.

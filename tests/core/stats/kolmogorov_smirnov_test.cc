@@ -1,6 +1,7 @@
 #include "core/stats/kolmogorov_smirnov.h"
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 #include <vector>
 
@@ -9,8 +10,7 @@
 namespace celltaxa {
 namespace {
 
-double NaiveStatistic(const std::vector<int>& group,
-                      const std::vector<int>& rest) {
+double NaiveLogP(const std::vector<int>& group, const std::vector<int>& rest) {
   const double m = group.size();
   const double n = rest.size();
   double lead = 0;
@@ -19,7 +19,7 @@ double NaiveStatistic(const std::vector<int>& group,
     lead = std::max(lead, std::ranges::count_if(group, above) / m -
                               std::ranges::count_if(rest, above) / n);
   }
-  return m * n / (m + n) * lead * lead;
+  return -2 * m * n / (m + n) * lead * lead;
 }
 
 TEST(KolmogorovSmirnovTest, MatchesTheDefinitionInEveryGroup) {
@@ -42,7 +42,7 @@ TEST(KolmogorovSmirnovTest, MatchesTheDefinitionInEveryGroup) {
   }
   ASSERT_OK_AND_ASSIGN(const CellMatrix cells,
                        CellMatrix::Create({.gene_count = kGenes}, rows));
-  const auto statistics = KolmogorovSmirnovStatistics(cells, groups, parents);
+  const auto log_p = KolmogorovSmirnovLogP(cells, groups, parents);
   for (int gene = 0; gene < kGenes; ++gene) {
     const auto values = [&](const std::vector<int>& wanted) {
       std::vector<int> found;
@@ -52,13 +52,23 @@ TEST(KolmogorovSmirnovTest, MatchesTheDefinitionInEveryGroup) {
       }
       return found;
     };
-    EXPECT_NEAR(statistics[1][gene],
-                NaiveStatistic(values({1, 2, 3}), values({4})), 1e-9);
-    EXPECT_NEAR(statistics[2][gene], NaiveStatistic(values({2}), values({3})),
+    EXPECT_NEAR(log_p[1][gene], NaiveLogP(values({1, 2, 3}), values({4})),
                 1e-9);
-    EXPECT_NEAR(statistics[4][gene],
-                NaiveStatistic(values({4}), values({1, 2, 3})), 1e-9);
+    EXPECT_NEAR(log_p[2][gene], NaiveLogP(values({2}), values({3})), 1e-9);
+    EXPECT_NEAR(log_p[4][gene], NaiveLogP(values({4}), values({1, 2, 3})),
+                1e-9);
   }
+}
+
+TEST(KolmogorovSmirnovTest, IsExactOnSmallSamples) {
+  // Of the 10 ways to pick two of 3, 2, 2, 0 and 0, three avoid both zeros.
+  ASSERT_OK_AND_ASSIGN(
+      const CellMatrix cells,
+      CellMatrix::Create({.gene_count = 1},
+                         {{0, 1, 2, 3, 3, 3}, {0, 0, 0}, {3, 2, 2}}));
+  const auto log_p = KolmogorovSmirnovLogP(cells, std::vector{1, 1, 2, 2, 2},
+                                           std::vector{-1, 0, 0}, 7);
+  EXPECT_NEAR(log_p[1][0], std::log(0.3), 1e-12);
 }
 
 }  // namespace
