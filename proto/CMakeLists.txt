@@ -31,11 +31,15 @@ endfunction()
 celltaxa_proto_library(messages_proto PROTOS
   celltaxa/v1/call.proto
   celltaxa/v1/cells.proto
+  celltaxa/v1/discovery.proto
   celltaxa/v1/ensemble.proto
+  celltaxa/v1/evaluation.proto
   celltaxa/v1/genes.proto
+  celltaxa/v1/joint.proto
   celltaxa/v1/markers.proto
   celltaxa/v1/model.proto
   celltaxa/v1/options.proto
+  celltaxa/v1/sample_size.proto
   celltaxa/storage/v1/model.proto
 )
 

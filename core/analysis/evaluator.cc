@@ -1,0 +1,263 @@
+#include "core/analysis/evaluator.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "core/analysis/similar_labels.h"
+#include "core/base/limits.h"
+#include "core/base/status.h"
+
+namespace celltaxa {
+namespace {
+
+constexpr double kConfidenceUnit = 1 << 24;
+
+enum Outcome {
+  kCorrect,
+  kCorrectIntermediate,
+  kIncorrectIntermediate,
+  kMisclassified,
+  kIncorrectlyUnassigned,
+  kIncorrectlyAssigned,
+  kCorrectlyUnassigned,
+  kOutcomeCount,
+};
+
+Outcome OutcomeOf(const Tree& tree, int truth, int called) {
+  if (truth == kNoNode) {
+    return called == kRoot ? kCorrectlyUnassigned : kIncorrectlyAssigned;
+  }
+  if (called == kRoot) return kIncorrectlyUnassigned;
+  if (tree.Contains(truth, called)) return kCorrect;
+  if (tree.Contains(called, truth)) return kCorrectIntermediate;
+  return tree.is_leaf(called) ? kMisclassified : kIncorrectIntermediate;
+}
+
+bool IsRight(Outcome outcome) {
+  return outcome == kCorrect || outcome == kCorrectlyUnassigned;
+}
+
+double ShareOf(int64_t part, int64_t whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+void SetOutcomes(const std::array<int64_t, kOutcomeCount>& cells,
+                 v1::Evaluation& result) {
+  v1::Outcomes& outcomes = *result.mutable_outcomes();
+  outcomes.set_correct(cells[kCorrect]);
+  outcomes.set_correct_intermediate(cells[kCorrectIntermediate]);
+  outcomes.set_incorrect_intermediate(cells[kIncorrectIntermediate]);
+  outcomes.set_misclassified(cells[kMisclassified]);
+  outcomes.set_incorrectly_unassigned(cells[kIncorrectlyUnassigned]);
+  outcomes.set_incorrectly_assigned(cells[kIncorrectlyAssigned]);
+  outcomes.set_correctly_unassigned(cells[kCorrectlyUnassigned]);
+
+  const int64_t all = std::accumulate(cells.begin(), cells.end(), int64_t{0});
+  const int64_t right = cells[kCorrect] + cells[kCorrectlyUnassigned];
+  const int64_t unknown =
+      cells[kIncorrectlyAssigned] + cells[kCorrectlyUnassigned];
+  result.set_cells(all);
+  result.set_strict_accuracy(ShareOf(right, all));
+  result.set_lenient_accuracy(
+      ShareOf(right + cells[kCorrectIntermediate], all));
+  result.set_wrong_rate(ShareOf(cells[kIncorrectIntermediate] +
+                                    cells[kMisclassified] +
+                                    cells[kIncorrectlyAssigned],
+                                all));
+  if (unknown < all)
+    result.set_known_accuracy(ShareOf(cells[kCorrect], all - unknown));
+  if (unknown > 0) {
+    result.set_unknown_detection_rate(
+        ShareOf(cells[kCorrectlyUnassigned], unknown));
+  }
+}
+
+// Sets a type's cells, sensitivity and row of the confusion matrix.
+void SetOwnCells(const Tree& tree, int node,
+                 const std::map<int, int64_t>& cells_by_call,
+                 v1::TypeEvaluation& type) {
+  std::vector<std::pair<int, int64_t>> calls(cells_by_call.begin(),
+                                             cells_by_call.end());
+  std::ranges::stable_sort(calls, std::greater(),
+                           [](const auto& call) { return call.second; });
+  int64_t right = 0;
+  for (const auto& [called, cells] : calls) {
+    v1::CalledAs& entry = *type.add_called_as();
+    entry.set_node(called);
+    entry.set_label(called == kRoot ? "unassigned" : tree.name(called));
+    entry.set_cells(cells);
+    type.set_cells(type.cells() + cells);
+    if (IsRight(OutcomeOf(tree, node, called))) right += cells;
+  }
+  if (type.cells() > 0) type.set_sensitivity(ShareOf(right, type.cells()));
+}
+
+}  // namespace
+
+Evaluator::Evaluator(const Tree& tree, std::map<std::string, int> node_of_label)
+    : tree_(tree),
+      node_of_label_(std::move(node_of_label)),
+      scores_(tree.size()) {
+  for (int node = 1; node < tree.size(); ++node) {
+    node_of_label_.try_emplace(tree.name(node), node);
+    if (!tree.is_leaf(node)) continue;
+    rows_[tree.name(node)].node = node;
+    roc_of_leaf_.try_emplace(node);
+  }
+}
+
+absl::Status Evaluator::Add(const std::string& true_label, const Call& call) {
+  if (true_label.empty()) {
+    ++unlabelled_;
+    return absl::OkStatus();
+  }
+  if (true_label.size() > kMaxNameBytes) {
+    return kInvalidArgument("NAME_TOO_LONG", "a label has over {} bytes",
+                            kMaxNameBytes);
+  }
+  const auto known = node_of_label_.find(true_label);
+  const int truth = known == node_of_label_.end() ? kNoNode : known->second;
+  Row& row = rows_[truth != kNoNode && tree_.is_leaf(truth) ? tree_.name(truth)
+                                                            : true_label];
+  if (rows_.size() > roc_of_leaf_.size() + kMaxTypes) {
+    return kResourceExhausted("TOO_MANY_TYPES",
+                              "over {} of the true labels are not the model's; "
+                              "check that the column holds cell types",
+                              kMaxTypes);
+  }
+  row.node = truth;
+  ++row.cells_by_call[call.node];
+
+  const Outcome outcome = OutcomeOf(tree_, truth, call.node);
+  const int tenth = static_cast<int>(call.confidence * std::ssize(bins_));
+  Bin& bin = bins_[std::clamp<int>(tenth, 0, bins_.size() - 1)];
+  ++bin.cells;
+  bin.true_calls += IsRight(outcome) || outcome == kCorrectIntermediate ? 1 : 0;
+  bin.confidence += std::lround(call.confidence * kConfidenceUnit);
+
+  for (const NodeScore& score : call.scores) scores_[score.node] = score.score;
+  for (auto& [leaf, roc] : roc_of_leaf_) {
+    // A coarse label says nothing of the types below it.
+    const bool unsure =
+        truth != kNoNode && truth != leaf && tree_.Contains(truth, leaf);
+    if (!unsure) roc.Add(scores_[leaf], truth == leaf);
+    scores_[leaf] = 0;
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::Evaluation> Evaluator::Result() const {
+  std::array<int64_t, kOutcomeCount> outcomes = {};
+  for (const auto& [label, row] : rows_) {
+    for (const auto& [called, cells] : row.cells_by_call) {
+      outcomes[OutcomeOf(tree_, row.node, called)] += cells;
+    }
+  }
+  if (std::ranges::max(outcomes) == 0) {
+    return kInvalidArgument(
+        "NO_LABELS",
+        "no cell has a true label to evaluate against; check the label column");
+  }
+  v1::Evaluation result;
+  result.set_unlabelled_cells(unlabelled_);
+  SetOutcomes(outcomes, result);
+  AddCalibration(result);
+  AddTypes(result);
+  AddNotes(result);
+  return result;
+}
+
+void Evaluator::AddCalibration(v1::Evaluation& result) const {
+  double error = 0;
+  for (const Bin& bin : bins_) {
+    if (bin.cells == 0) continue;
+    v1::CalibrationBin& added = *result.add_calibration();
+    added.set_cells(bin.cells);
+    added.set_mean_confidence(ShareOf(bin.confidence, bin.cells) /
+                              kConfidenceUnit);
+    added.set_accuracy(ShareOf(bin.true_calls, bin.cells));
+    error += ShareOf(bin.cells, result.cells()) *
+             std::abs(added.mean_confidence() - added.accuracy());
+  }
+  result.set_expected_calibration_error(error);
+}
+
+void Evaluator::AddTypes(v1::Evaluation& result) const {
+  // For each node: the cells truly at or below it, those whose label is too
+  // coarse to say, and those rightly and wrongly called at or below it.
+  struct Tally {
+    int64_t inside = 0;
+    int64_t unsure = 0;
+    int64_t hits = 0;
+    int64_t false_alarms = 0;
+  };
+  std::vector<Tally> tallies(tree_.size());
+  std::multimap<int, const std::string*> labels_by_node;
+  for (const auto& [label, row] : rows_) {
+    const bool known = row.node != kNoNode;
+    labels_by_node.emplace(known ? row.node : tree_.size(), &label);
+    int64_t row_cells = 0;
+    for (const auto& [called, cells] : row.cells_by_call) {
+      row_cells += cells;
+      for (int node = called; node != kRoot; node = tree_.parent(node)) {
+        if (known && tree_.Contains(node, row.node)) {
+          tallies[node].hits += cells;
+        } else if (!known || !tree_.Contains(row.node, node)) {
+          tallies[node].false_alarms += cells;
+        }
+      }
+    }
+    for (int node = 1; known && node < tree_.size(); ++node) {
+      if (tree_.Contains(node, row.node)) {
+        tallies[node].inside += row_cells;
+      } else if (tree_.Contains(row.node, node)) {
+        tallies[node].unsure += row_cells;
+      }
+    }
+  }
+
+  double sensitivities = 0;
+  int true_labels = 0;
+  for (const auto& [order, label] : labels_by_node) {
+    const Row& row = rows_.at(*label);
+    v1::TypeEvaluation& type = *result.add_types();
+    type.set_label(*label);
+    SetOwnCells(tree_, row.node, row.cells_by_call, type);
+    sensitivities += type.sensitivity();
+    true_labels += type.has_sensitivity() ? 1 : 0;
+    if (row.node == kNoNode) continue;
+    type.set_node(row.node);
+    const auto& [inside, unsure, hits, false_alarms] = tallies[row.node];
+    const int64_t outside = result.cells() - inside - unsure;
+    if (outside > 0) type.set_specificity(1 - ShareOf(false_alarms, outside));
+    if (hits + false_alarms > 0)
+      type.set_precision(ShareOf(hits, hits + false_alarms));
+    const auto roc = roc_of_leaf_.find(row.node);
+    if (roc != roc_of_leaf_.end() && roc->second.defined()) {
+      *type.mutable_roc() = roc->second.Curve();
+    }
+  }
+  result.set_balanced_accuracy(sensitivities / true_labels);
+}
+
+void Evaluator::AddNotes(v1::Evaluation& result) const {
+  std::vector<std::string> unknown;
+  std::vector<std::string> known;
+  for (const auto& [label, row] : rows_) {
+    (row.node == kNoNode ? unknown : known).push_back(label);
+  }
+  for (const auto& [label, type] : SimilarLabels(unknown, known)) {
+    result.add_notes(fmt::format(
+        "'{}' counts as a type that the model lacks, but looks like its '{}'. "
+        "If they are one type, join them in a label map.",
+        label, type));
+  }
+  if (!result.has_known_accuracy()) {
+    result.add_notes("None of the true labels is one of the model's types.");
+  }
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,46 @@
+// One tree of types for models whose trees and vocabularies differ.
+
+#ifndef CELLTAXA_CORE_ANALYSIS_JOINT_TREE_H_
+#define CELLTAXA_CORE_ANALYSIS_JOINT_TREE_H_
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "celltaxa/v1/joint.pb.h"
+#include "celltaxa/v1/model.pb.h"
+#include "core/tree/tree.h"
+
+namespace celltaxa {
+
+// What one of a model's nodes stands for in the joint tree.
+struct TypeSet {
+  // Ascending.
+  std::vector<int> leaves;
+  // The lowest node that holds them all.
+  int node = kRoot;
+};
+
+struct JointTree {
+  Tree tree;
+  // For each model and each of its nodes.
+  std::vector<std::vector<TypeSet>> sets;
+  // The labels that stand for other types than themselves.
+  std::map<std::string, int> node_of_label;
+  // Points out labels that look like one type spelt twice.
+  std::vector<std::string> notes;
+};
+
+// Starts from the tree with the most types, and puts each type that it lacks
+// beside that type's nearest relatives in another. A label stands for the types
+// that the label map gives it, or else for those below a node of that name in
+// any user's tree, or else for itself. Groups keep the names that users gave.
+absl::StatusOr<JointTree> JoinTrees(
+    std::span<const v1::ModelDescription* const> models,
+    const v1::JointOptions& options);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_ANALYSIS_JOINT_TREE_H_

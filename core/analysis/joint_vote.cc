@@ -1,0 +1,309 @@
+#include "core/analysis/joint_vote.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <tuple>
+
+#include "core/base/parallel.h"
+#include "core/base/status.h"
+
+namespace celltaxa {
+namespace {
+
+// Held-out accuracy rather than its log odds: error is measured within one
+// study, where a reference of a few easy types is nearly perfect, and that must
+// not make it outweigh several fuller ones.
+double WeightOfError(double error) { return std::clamp(1 - error, 0.05, 1.0); }
+
+int CountBelow(const Tree& tree, int node, std::span<const int> leaves) {
+  const auto first = std::ranges::lower_bound(leaves, node);
+  return static_cast<int>(
+      std::partition_point(
+          first, leaves.end(),
+          [&](int leaf) { return tree.Contains(node, leaf); }) -
+      first);
+}
+
+// The votes on one node of the joint tree, as weight times confidence.
+struct NodeVotes {
+  bool carried() const { return in_favor > for_others + for_nothing; }
+  // From 0 to 1. Unopposed, it is the mean confidence of those in favour.
+  double support() const {
+    return in_favor > 0
+               ? in_favor / (weight_in_favor + for_others + for_nothing)
+               : 0;
+  }
+
+  int node = kRoot;
+  double in_favor = 0;
+  double weight_in_favor = 0;
+  double for_others = 0;
+  double for_nothing = 0;
+};
+
+// The chance of the first of two outcomes that exclude each other, given the
+// independent evidence for each.
+double ExclusiveChance(double first, double second) {
+  return first * second < 1 ? first * (1 - second) / (1 - first * second) : 0.5;
+}
+
+bool Abstains(const Call& call) {
+  return call.node == kRoot && (call.reason == v1::STOP_REASON_EMPTY_CELL ||
+                                call.reason == v1::STOP_REASON_TOO_FEW_GENES);
+}
+
+}  // namespace
+
+// The count for one cell.
+class JointVote::Ballot {
+ public:
+  Ballot(const JointVote& vote, std::span<const std::vector<Call>> calls,
+         int64_t cell)
+      : vote_(vote), tree_(vote.joint_.tree) {
+    for (size_t i = 0; i < calls.size(); ++i) {
+      if (vote.voters_[i].weight == 0) continue;
+      votes_.push_back(
+          {&vote.voters_[i], vote.joint_.sets[i], &calls[i][cell]});
+    }
+    // A model that could not judge the cell counts only if none could.
+    const auto abstains = [](const Vote& cast) { return Abstains(*cast.call); };
+    if (!std::ranges::all_of(votes_, abstains)) std::erase_if(votes_, abstains);
+  }
+
+  Call Decide() const {
+    const std::vector<NodeVotes> candidates = Candidates();
+    Call call = candidates.empty() ? Unassigned() : Choose(candidates);
+    if (!tree_.is_leaf(call.node)) AddNearest(candidates, call);
+    AddScores(call);
+    return call;
+  }
+
+ private:
+  struct Vote {
+    const Voter* voter;
+    std::span<const TypeSet> sets;
+    const Call* call;
+  };
+
+  // The model's support for the widest of its nodes that `node` holds.
+  double SupportWithin(const Vote& vote, int node) const {
+    const Tree& own = vote.voter->tree;
+    double support = vote.call->confidence;
+    for (int above = own.parent(vote.call->node);
+         above != kRoot && tree_.Contains(node, vote.sets[above].node);
+         above = own.parent(above)) {
+      support =
+          std::max<double>(support, vote.call->weights[own.level(above) - 1]);
+    }
+    return support;
+  }
+
+  NodeVotes Count(int node) const {
+    NodeVotes count = {.node = node};
+    for (const Vote& vote : votes_) {
+      const TypeSet& set = vote.sets[vote.call->node];
+      const double weight = vote.voter->weight;
+      const double against =
+          weight * vote.call->confidence * vote.voter->knows[node];
+      if (vote.call->node == kRoot) {
+        // A model torn between its top branches denies none of them.
+        if (vote.call->reason != v1::STOP_REASON_AMBIGUOUS)
+          count.for_nothing += against;
+      } else if (tree_.Contains(node, set.node)) {
+        count.in_favor += weight * SupportWithin(vote, node);
+        count.weight_in_favor += weight;
+      } else if (CountBelow(tree_, node, set.leaves) == 0) {
+        count.for_others += against;
+      }
+    }
+    return count;
+  }
+
+  // The nodes that models called, best first: those carried, by support. One
+  // that lies above a carried one gives way to it.
+  std::vector<NodeVotes> Candidates() const {
+    std::vector<NodeVotes> called;
+    for (const Vote& vote : votes_) {
+      const int node = vote.sets[vote.call->node].node;
+      if (vote.call->node != kRoot && node != kRoot &&
+          std::ranges::count(called, node, &NodeVotes::node) == 0) {
+        called.push_back(Count(node));
+      }
+    }
+    std::vector<NodeVotes> candidates;
+    for (const NodeVotes& upper : called) {
+      if (std::ranges::none_of(called, [&](const NodeVotes& lower) {
+            return lower.node != upper.node && lower.carried() &&
+                   tree_.Contains(upper.node, lower.node);
+          })) {
+        candidates.push_back(upper);
+      }
+    }
+    std::ranges::sort(candidates, std::greater(), [](const NodeVotes& count) {
+      return std::tuple(count.carried(), count.support(), -count.node);
+    });
+    return candidates;
+  }
+
+  // Climbs from the best candidate until a node is carried and sure enough.
+  Call Choose(std::span<const NodeVotes> candidates) const {
+    const NodeVotes& best = candidates.front();
+    if (best.for_nothing >= best.in_favor) {
+      return {.confidence = static_cast<float>(1 - best.support()),
+              .reason = v1::STOP_REASON_UNLIKE_REFERENCE};
+    }
+    Call call;
+    double support = 0;
+    for (int node = best.node; node != kRoot; node = tree_.parent(node)) {
+      const NodeVotes count = node == best.node ? best : Count(node);
+      // Two types are both carried when each is unknown to the other's voters.
+      const auto rival =
+          std::ranges::find_if(candidates, [&](const NodeVotes& other) {
+            return other.carried() && !tree_.Contains(node, other.node);
+          });
+      const bool contested = rival != candidates.end();
+      support = std::max(support, contested ? ExclusiveChance(count.support(),
+                                                              rival->support())
+                                            : count.support());
+      if (call.node == kRoot && count.carried() &&
+          (!contested || support > 0.5) && support >= vote_.min_confidence_) {
+        call.node = node;
+        call.confidence = static_cast<float>(support);
+      }
+      if (call.node != kRoot)
+        call.weights.push_back(static_cast<float>(support));
+    }
+    std::ranges::reverse(call.weights);
+    if (call.node == kRoot) call.confidence = static_cast<float>(1 - support);
+    if (!tree_.is_leaf(call.node)) call.reason = v1::STOP_REASON_AMBIGUOUS;
+    return call;
+  }
+
+  // No model called anything that the joint tree can name. The reason is that
+  // of the weightiest vote.
+  Call Unassigned() const {
+    Call call;
+    double weight = 0;
+    double sum = 0;
+    double weightiest = -1;
+    for (const Vote& vote : votes_) {
+      const bool at_root = vote.call->node == kRoot;
+      const double mass =
+          vote.voter->weight *
+          (at_root ? vote.call->confidence : 1 - vote.call->confidence);
+      weight += vote.voter->weight;
+      sum += mass;
+      if (mass <= weightiest) continue;
+      weightiest = mass;
+      call.reason = at_root ? vote.call->reason : v1::STOP_REASON_AMBIGUOUS;
+    }
+    call.confidence = static_cast<float>(sum / weight);
+    return call;
+  }
+
+  void AddNearest(std::span<const NodeVotes> candidates, Call& call) const {
+    constexpr int kMaxNearest = 3;
+    std::map<int, double> closeness;
+    for (const NodeVotes& candidate : candidates)
+      closeness[candidate.node] = candidate.in_favor;
+    for (const Vote& vote : votes_) {
+      // Being nearest counts for less than being called.
+      double weight = vote.voter->weight / 2;
+      for (const int near : vote.call->nearest) {
+        weight /= 2;
+        closeness[vote.sets[near].node] += weight;
+      }
+    }
+    for (const NodeScore& near : BestLeaves(closeness, kMaxNearest))
+      call.nearest.push_back(near.node);
+  }
+
+  // A type's score is the mean of those of the models that have it.
+  void AddScores(Call& call) const {
+    if (vote_.top_scores_ == 0) return;
+    std::map<int, double> scores;
+    for (const Vote& vote : votes_) {
+      for (const NodeScore& score : vote.call->scores) {
+        const std::vector<int>& leaves = vote.sets[score.node].leaves;
+        for (const int leaf : leaves)
+          scores[leaf] += vote.voter->weight * score.score / leaves.size();
+      }
+    }
+    for (auto& [leaf, score] : scores) {
+      double weight = 0;
+      for (const Vote& vote : votes_)
+        weight += vote.voter->weight * vote.voter->knows[leaf];
+      score = std::min(score / weight, 1.0);
+    }
+    call.scores = BestLeaves(scores, vote_.top_scores_);
+  }
+
+  std::vector<NodeScore> BestLeaves(const std::map<int, double>& scores,
+                                    int count) const {
+    std::vector<NodeScore> best;
+    for (const auto& [node, score] : scores) {
+      if (tree_.is_leaf(node))
+        best.push_back({node, static_cast<float>(score)});
+    }
+    std::ranges::stable_sort(best, std::greater(), &NodeScore::score);
+    best.resize(std::min<size_t>(best.size(), count));
+    return best;
+  }
+
+  const JointVote& vote_;
+  const Tree& tree_;
+  std::vector<Vote> votes_;
+};
+
+absl::StatusOr<JointVote> JointVote::Create(
+    std::span<const v1::ModelDescription* const> models,
+    const v1::JointOptions& options, const v1::AnnotateOptions& annotate) {
+  std::vector<float> weights(options.weights().begin(),
+                             options.weights().end());
+  if (weights.empty()) weights.assign(models.size(), 1);
+  if (weights.size() != models.size() ||
+      !std::ranges::all_of(
+          weights, [](float w) { return w >= 0 && std::isfinite(w); }) ||
+      std::ranges::count(weights, 0) == std::ssize(weights)) {
+    return kInvalidArgument("BAD_OPTION",
+                            "give one weight for each of the {} models: none "
+                            "negative, and at least one above 0",
+                            models.size());
+  }
+  ASSIGN_OR_RETURN(JointTree joint, JoinTrees(models, options));
+  JointVote vote(std::move(joint));
+  vote.min_confidence_ = annotate.min_confidence();
+  vote.top_scores_ = annotate.top_scores();
+  const Tree& tree = vote.joint_.tree;
+  const std::vector<int> all = tree.Leaves();
+  for (size_t i = 0; i < models.size(); ++i) {
+    ASSIGN_OR_RETURN(Tree own, Tree::FromProto(models[i]->tree()));
+    std::vector<float> knows(tree.size());
+    for (int node = 0; node < tree.size(); ++node) {
+      knows[node] = static_cast<float>(CountBelow(
+                        tree, node, vote.joint_.sets[i][kRoot].leaves)) /
+                    static_cast<float>(CountBelow(tree, node, all));
+    }
+    vote.voters_.push_back(
+        {std::move(own),
+         weights[i] * WeightOfError(models[i]->held_out_error()),
+         std::move(knows)});
+  }
+  return vote;
+}
+
+std::vector<Call> JointVote::Combine(
+    std::span<const std::vector<Call>> calls) const {
+  constexpr int kBlockCells = 256;
+  std::vector<Call> joint(calls.front().size());
+  ParallelBlocks(std::ssize(joint), kBlockCells,
+                 [&](int64_t begin, int64_t end) {
+                   for (int64_t cell = begin; cell < end; ++cell)
+                     joint[cell] = Ballot(*this, calls, cell).Decide();
+                 });
+  return joint;
+}
+
+}  // namespace celltaxa

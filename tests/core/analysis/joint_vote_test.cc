@@ -1,0 +1,175 @@
+#include "core/analysis/joint_vote.h"
+
+#include <algorithm>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "tests/support/status_matchers.h"
+
+namespace celltaxa {
+namespace {
+
+// A model's tree, as a user's if `named`.
+v1::ModelDescription Describe(std::vector<Tree::Node> nodes, bool named = false,
+                              float error = 0.05) {
+  v1::ModelDescription description;
+  *description.mutable_tree() = Tree::Create(std::move(nodes))->ToProto();
+  description.set_held_out_error(error);
+  if (named)
+    description.mutable_provenance()
+        ->mutable_options()
+        ->mutable_tree()
+        ->add_edges();
+  return description;
+}
+
+const auto kFull = Describe(
+    {{"all"}, {"t", 0}, {"CD4", 1}, {"CD8", 1}, {"B", 0}, {"mono", 0}});
+const auto kWithNk =
+    Describe({{"all"}, {"killers", 0}, {"CD8", 1}, {"NK", 1}, {"B", 0}});
+const auto kCoarse = Describe({{"all"}, {"T", 0}, {"B", 0}, {"mono", 0}});
+
+class Panel {
+ public:
+  explicit Panel(std::vector<v1::ModelDescription> models)
+      : models_(std::move(models)) {}
+
+  void Map(const std::string& label, const std::string& type) {
+    v1::LabelMapping& row = *joint.add_label_map();
+    row.set_label(label);
+    row.set_type(type);
+  }
+
+  absl::StatusOr<JointVote> Vote() const {
+    std::vector<const v1::ModelDescription*> models;
+    for (const v1::ModelDescription& model : models_) models.push_back(&model);
+    return JointVote::Create(models, joint, annotate);
+  }
+
+  // Each model calls the node of a name, or "none", with a confidence.
+  Call Combine(const std::vector<std::pair<std::string, float>>& said) const {
+    std::vector<std::vector<Call>> calls;
+    for (size_t i = 0; i < said.size(); ++i) {
+      const Tree tree = Tree::FromProto(models_[i].tree()).value();
+      Call call = {.node = std::max(tree.Find(said[i].first), kRoot),
+                   .confidence = said[i].second};
+      call.weights.assign(tree.level(call.node), call.confidence);
+      if (call.node == kRoot) {
+        call.reason = said[i].first == "none" ? v1::STOP_REASON_UNLIKE_REFERENCE
+                                              : v1::STOP_REASON_TOO_FEW_GENES;
+      }
+      calls.push_back({call});
+    }
+    return Vote()->Combine(calls).front();
+  }
+
+  std::string Label(
+      const std::vector<std::pair<std::string, float>>& said) const {
+    return Vote()->joint().tree.name(Combine(said).node);
+  }
+
+  v1::JointOptions joint;
+  v1::AnnotateOptions annotate;
+
+ private:
+  std::vector<v1::ModelDescription> models_;
+};
+
+TEST(JointTreeTest, PutsAMissingTypeBesideItsRelatives) {
+  ASSERT_OK_AND_ASSIGN(const JointVote vote, Panel({kWithNk, kFull}).Vote());
+  const Tree& tree = vote.joint().tree;
+  EXPECT_EQ(tree.Leaves().size(), 5);
+  EXPECT_EQ(tree.name(tree.parent(tree.Find("NK"))), "CD8 / NK");
+  EXPECT_EQ(tree.name(tree.parent(tree.Find("CD4"))), "CD4 / CD8 / NK");
+}
+
+TEST(JointTreeTest, ReadsACoarseLabelAsAUsersGroupOfThatName) {
+  const Panel panel(
+      {kCoarse,
+       Describe({{"all"}, {"T", 0}, {"CD4", 1}, {"CD8", 1}, {"B", 0}}, true)});
+  EXPECT_EQ(panel.Vote()->joint().tree.Leaves().size(), 4);
+  EXPECT_EQ(panel.Label({{"T", 0.9}, {"CD4", 0.6}}), "CD4");
+  EXPECT_EQ(panel.Label({{"T", 0.9}, {"none", 0.6}}), "T");
+}
+
+TEST(JointTreeTest, TakesSynonymsAndSetsFromALabelMap) {
+  Panel panel({kFull, Describe({{"all"}, {"T", 0}, {"B cells", 0}})});
+  EXPECT_THAT(panel.Vote()->joint().notes,
+              testing::ElementsAre(testing::HasSubstr("'B' and 'B cells'")));
+  panel.Map("B cells", "B");
+  panel.Map("T", "CD4");
+  panel.Map("T", "CD8");
+  ASSERT_OK_AND_ASSIGN(const JointVote vote, panel.Vote());
+  EXPECT_THAT(vote.joint().notes, testing::IsEmpty());
+  EXPECT_EQ(vote.joint().tree.Leaves().size(), 4);
+  EXPECT_EQ(vote.joint().node_of_label.at("B cells"),
+            vote.joint().tree.Find("B"));
+  EXPECT_FLOAT_EQ(panel.Combine({{"B", 0.7}, {"B cells", 0.9}}).confidence,
+                  0.8);
+  EXPECT_EQ(panel.Label({{"mono", 0.9}, {"T", 0.9}}), "mono");
+  EXPECT_EQ(panel.Label({{"none", 0.5}, {"T", 0.9}}), "T");
+  panel.Map("T", "");
+  EXPECT_THAT(panel.Vote(), FailsWith("BAD_LABEL_MAP", "a label and a type"));
+}
+
+TEST(JointVoteTest, GivesNoSayOnATypeToModelsThatLackIt) {
+  const Panel panel({kFull, kFull, kFull, kWithNk});
+  EXPECT_EQ(panel.Label({{"none", 1}, {"none", 1}, {"none", 1}, {"NK", 0.6}}),
+            "NK");
+  EXPECT_EQ(
+      panel.Label({{"CD8", 0.9}, {"CD8", 0.9}, {"CD8", 0.9}, {"NK", 0.95}}),
+      "NK");
+  EXPECT_EQ(panel.Label({{"none", 1}, {"none", 1}, {"none", 1}, {"B", 0.9}}),
+            "all");
+  EXPECT_EQ(panel.Label({{"blind", 1}, {"blind", 1}, {"blind", 1}, {"B", 0.9}}),
+            "B");
+}
+
+TEST(JointVoteTest, StopsAboveTypesThatNoModelCanCompare) {
+  const Panel panel({kFull, kWithNk});
+  const Call call = panel.Combine({{"CD4", 0.9}, {"NK", 0.9}});
+  EXPECT_EQ(panel.Vote()->joint().tree.name(call.node), "CD4 / CD8 / NK");
+  EXPECT_EQ(call.reason, v1::STOP_REASON_AMBIGUOUS);
+  EXPECT_EQ(call.nearest.size(), 2);
+  EXPECT_EQ(panel.Label({{"CD4", 0.99}, {"NK", 0.6}}), "CD4");
+}
+
+TEST(JointVoteTest, WeighsErrorConfidenceAndTheUsersWeights) {
+  v1::ModelDescription poor = kFull;
+  poor.set_held_out_error(0.4);
+  Panel panel({kFull, poor});
+  EXPECT_EQ(panel.Label({{"CD4", 0.8}, {"CD8", 0.9}}), "CD4");
+  EXPECT_EQ(panel.Label({{"CD4", 0.5}, {"CD8", 0.9}}), "CD8");
+  panel.joint.add_weights(1);
+  EXPECT_THAT(panel.Vote(), FailsWith("BAD_OPTION", "one weight for each"));
+  panel.joint.add_weights(2);
+  EXPECT_EQ(panel.Label({{"CD4", 0.8}, {"CD8", 0.9}}), "CD8");
+  panel.annotate.set_min_confidence(0.8);
+  EXPECT_EQ(panel.Label({{"CD4", 0.8}, {"CD8", 0.9}}), "CD4 / CD8");
+}
+
+TEST(JointVoteTest, AlwaysGivesAWellFormedCall) {
+  Panel panel({kFull, kWithNk, kCoarse});
+  panel.Map("T", "CD4");
+  panel.Map("T", "B");
+  const Tree tree = panel.Vote()->joint().tree;
+  const std::vector<std::string> names = {"none", "blind", "t",  "T", "killers",
+                                          "CD4",  "CD8",   "NK", "B", "mono"};
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 1000; ++trial) {
+    std::vector<std::pair<std::string, float>> said(3);
+    for (auto& call : said)
+      call = {names[random() % names.size()], random() % 5 / 4.0F};
+    const Call call = panel.Combine(said);
+    ASSERT_TRUE(call.confidence >= 0 && call.confidence <= 1)
+        << testing::PrintToString(said);
+    ASSERT_EQ(call.weights.size(), tree.level(call.node));
+    ASSERT_TRUE(std::is_sorted(call.weights.rbegin(), call.weights.rend()));
+    ASSERT_EQ(call.reason == v1::STOP_REASON_UNSPECIFIED,
+              tree.is_leaf(call.node));
+  }
+}
+
+}  // namespace
+}  // namespace celltaxa
