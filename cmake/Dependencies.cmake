@@ -12,4 +12,4 @@ find_package(hwy CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(file_formats REQUIRED IMPORTED_TARGET
-  hdf5 libarchive libdeflate liblzf libzstd)
+  hdf5 libdeflate liblzf libzstd zlib)

@@ -27,6 +27,13 @@ absl::Status BadFile(fmt::format_string<Args...> message, Args&&... args) {
   return kInvalidArgument("BAD_FILE", message, std::forward<Args>(args)...);
 }
 
+// `result`, with the file's name before the message of an error.
+template <typename T>
+absl::StatusOr<T> InFile(const std::string& name, absl::StatusOr<T> result) {
+  RETURN_IF_ERROR(WithContext(result.status(), name));
+  return result;
+}
+
 // "cannot ACTION: " and what errno says.
 absl::Status SystemError(std::string_view action);
 

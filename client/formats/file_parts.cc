@@ -61,9 +61,7 @@ class AssembledFile final : public CellFile {
   }
 
   absl::StatusOr<std::vector<std::string>> ReadCellIds() override {
-    auto ids = parts_.cells.index.ReadAll();
-    RETURN_IF_ERROR(WithContext(ids.status(), name_));
-    return ids;
+    return InFile(name_, parts_.cells.index.ReadAll());
   }
 
  private:

@@ -20,6 +20,19 @@ void Prepare() {
       H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
+Handle WithinFile(bool& refused) {
+  Handle access(H5Pcreate(H5P_LINK_ACCESS));
+  H5Pset_elink_cb(
+      *access,
+      [](const char*, const char*, const char*, const char*, unsigned*, hid_t,
+         void* flag) {
+        *static_cast<bool*>(flag) = true;
+        return -1;
+      },
+      &refused);
+  return access;
+}
+
 std::string LastFailure() {
   std::string reason = "no reason given";
   H5Ewalk2(

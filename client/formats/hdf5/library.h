@@ -41,6 +41,10 @@ class Handle {
 // plugins, and knows our filters.
 void Prepare();
 
+// Link access properties that follow no link into another file, not even by way
+// of a soft link. They set `refused` on meeting one.
+Handle WithinFile(bool& refused);
+
 // "WHAT cannot be read", with the reason for which the last call failed.
 absl::Status ReadError(std::string_view what);
 

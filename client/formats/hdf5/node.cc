@@ -9,21 +9,6 @@
 namespace celltaxa::hdf5 {
 namespace {
 
-// Link access properties that follow no link into another file, not even by way
-// of a soft link.
-Handle WithinFile(bool& refused) {
-  Handle access(H5Pcreate(H5P_LINK_ACCESS));
-  H5Pset_elink_cb(
-      *access,
-      [](const char*, const char*, const char*, const char*, unsigned*, hid_t,
-         void* flag) {
-        *static_cast<bool*>(flag) = true;
-        return -1;
-      },
-      &refused);
-  return access;
-}
-
 absl::Status OutsideFile(const std::string& name) {
   return kInvalidArgument("EXTERNAL_DATA",
                           "{} refers to another file, which is never opened; "

@@ -1,0 +1,225 @@
+#include "client/formats/label_table.h"
+
+#include <algorithm>
+#include <numeric>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_split.h"
+#include "client/formats/errors.h"
+#include "client/formats/text/fields.h"
+#include "client/formats/text/table.h"
+
+namespace celltaxa {
+namespace {
+
+constexpr int64_t kNoRow = -1;
+
+// For each id, a row that has it.
+using RowOfId = absl::flat_hash_map<std::string_view, int64_t>;
+
+// Where the cells and the header are.
+struct LabelLayout {
+  int id_column = 0;
+  int64_t first_row = 0;
+  // For each column. Empty if there is no header.
+  std::vector<std::string> names;
+};
+
+// The column that has the most distinct ids of cells, or -1.
+int FindIdColumn(const Table& table, RowOfId& cells) {
+  std::vector<int64_t> found(table.width());
+  std::vector<int64_t> rows(table.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  for (int column = 0; column < table.width(); ++column) {
+    std::erase_if(rows,
+                  [&](int64_t row) { return table.width(row) <= column; });
+    for (const int64_t row : rows) {
+      const auto cell = cells.find(table.at(row, column));
+      if (cell == cells.end()) continue;
+      found[column] += std::exchange(cell->second, column) != column;
+    }
+    if (found[column] == std::ssize(cells)) break;
+  }
+  for (auto& [id, row] : cells) row = kNoRow;
+  const auto best = std::ranges::max_element(found);
+  return *best == 0 ? -1 : static_cast<int>(best - found.begin());
+}
+
+// The header is the first of the fullest rows above the first cell.
+LabelLayout FindLayout(const Table& table, int id_column,
+                       const RowOfId& cells) {
+  LabelLayout layout = {id_column};
+  while (!cells.contains(table.at(layout.first_row, id_column)))
+    ++layout.first_row;
+  if (layout.first_row == 0) return layout;
+  int64_t header = std::min(table.FirstFullRow(), layout.first_row - 1);
+  for (int64_t row = header + 1; row < layout.first_row; ++row) {
+    if (table.width(row) > table.width(header) + 1) header = row;
+  }
+  layout.first_row = header + 1;
+  int64_t longer = 0;
+  for (int64_t row = layout.first_row; row < table.rows(); ++row) {
+    longer += table.width(row) == table.width(header) + 1;
+  }
+  // R names no column for its row names.
+  if (2 * longer > table.rows() - layout.first_row &&
+      !table.at(header, 0).empty()) {
+    layout.names.emplace_back();
+  }
+  for (int column = 0; column < table.width(header); ++column) {
+    layout.names.emplace_back(table.at(header, column));
+  }
+  return layout;
+}
+
+absl::StatusOr<int> DefaultLabelColumn(const Table& table,
+                                       const LabelLayout& layout) {
+  constexpr std::string_view kUsualNames[] = {"celltype", "celltypes", "label",
+                                              "labels", "annotation"};
+  std::vector<int> others;
+  std::vector<int> usual;
+  for (int column = 0; column < table.width(); ++column) {
+    const bool named =
+        column < std::ssize(layout.names) && !layout.names[column].empty();
+    // An unnamed column before the ids is blank, or numbers the rows.
+    if (column == layout.id_column ||
+        (!named && !layout.names.empty() && column < layout.id_column)) {
+      continue;
+    }
+    if (!named && table.IsBlank(column, layout.first_row)) continue;
+    others.push_back(column);
+    if (named &&
+        std::ranges::count(kUsualNames, HeaderKey(layout.names[column])) > 0) {
+      usual.push_back(column);
+    }
+  }
+  if (others.size() == 1) return others.front();
+  if (usual.size() == 1) return usual.front();
+  return kInvalidArgument(
+      "COLUMN_NOT_CHOSEN",
+      "it has {} columns beside the cell ids; name the one with "
+      "the labels as FILE:COLUMN. The header has: {}",
+      others.size(), Listed(layout.names));
+}
+
+absl::StatusOr<std::vector<int>> FindLabelColumns(const Table& table,
+                                                  const LabelLayout& layout,
+                                                  const std::string& names) {
+  if (names.empty()) {
+    ASSIGN_OR_RETURN(const int column, DefaultLabelColumn(table, layout));
+    return std::vector{column};
+  }
+  std::vector<int> columns;
+  for (const std::string& name : SplitColumnNames(names, layout.names)) {
+    const auto found = std::ranges::find(layout.names, name);
+    if (found == layout.names.end()) {
+      return kNotFound("COLUMN_NOT_FOUND",
+                       "there is no column {}; the header has: {}",
+                       Quoted(name), Listed(layout.names));
+    }
+    columns.push_back(static_cast<int>(found - layout.names.begin()));
+  }
+  return columns;
+}
+
+// Each cell's row, or kNoRow.
+absl::StatusOr<std::vector<int64_t>> JoinRows(const Table& table,
+                                              const LabelLayout& layout,
+                                              std::span<const int> columns,
+                                              std::span<const std::string> ids,
+                                              RowOfId& cells) {
+  std::vector<int64_t> rows(ids.size());
+  // Only the same ids in the same order can tell cells with one id apart.
+  bool same_order = table.rows() - layout.first_row == std::ssize(ids);
+  for (int64_t cell = 0; same_order && cell < std::ssize(ids); ++cell) {
+    rows[cell] = layout.first_row + cell;
+    same_order = table.at(rows[cell], layout.id_column) == ids[cell];
+  }
+  for (int64_t row = layout.first_row; row < table.rows(); ++row) {
+    const auto cell = cells.find(table.at(row, layout.id_column));
+    if (cell == cells.end()) continue;
+    if (!layout.names.empty() && table.width(row) > std::ssize(layout.names)) {
+      return BadFile(
+          "the row of the cell {} has more fields than the header; quote "
+          "any label that holds the delimiter",
+          Quoted(cell->first));
+    }
+    const int64_t earlier = std::exchange(cell->second, row);
+    for (const int column : columns) {
+      if (!same_order && earlier != kNoRow &&
+          table.at(earlier, column) != table.at(row, column)) {
+        return BadFile(
+            "the cell {} has two labels, {} and {}; keep one row for each cell",
+            Quoted(cell->first), Quoted(table.at(earlier, column)),
+            Quoted(table.at(row, column)));
+      }
+    }
+  }
+  if (!same_order) {
+    std::ranges::transform(ids, rows.begin(), [&](const std::string& id) {
+      return id.empty() ? kNoRow : cells[id];
+    });
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::vector<std::string> SplitColumnNames(
+    const std::string& names, std::span<const std::string> columns) {
+  if (std::ranges::count(columns, names) > 0) return {names};
+  return absl::StrSplit(names, ',');
+}
+
+absl::StatusOr<std::vector<Column>> JoinLabelTable(
+    const std::filesystem::path& path, const std::string& names,
+    std::span<const std::string> ids, std::vector<std::string>& notes) {
+  ASSIGN_OR_RETURN(const Table table, Table::Read(path));
+  if (table.width() < 2 || ids.empty()) {
+    return BadFile(
+        "it needs a column of cell ids and one of labels, since labels "
+        "are joined to cells by id");
+  }
+  RowOfId cells(ids.size());
+  for (const std::string& id : ids) cells[id] = kNoRow;
+  cells.erase("");
+  const int id_column = FindIdColumn(table, cells);
+  if (id_column < 0) {
+    return kInvalidArgument(
+        "NO_SHARED_CELLS",
+        "no column has the ids of the matrix's cells: the matrix "
+        "has {}, and the table's last row starts with {}",
+        Quoted(ids.back()), Quoted(table.at(table.rows() - 1, 0)));
+  }
+  const LabelLayout layout = FindLayout(table, id_column, cells);
+  ASSIGN_OR_RETURN(const std::vector<int> columns,
+                   FindLabelColumns(table, layout, names));
+  ASSIGN_OR_RETURN(const std::vector<int64_t> rows,
+                   JoinRows(table, layout, columns, ids, cells));
+  if (names.empty() && layout.names.size() > 2) {
+    notes.push_back(fmt::format("the labels are in the column {} of {}",
+                                Quoted(layout.names[columns.front()]),
+                                path.string()));
+  }
+  if (const auto absent = std::ranges::find(rows, kNoRow);
+      absent != rows.end()) {
+    notes.push_back(fmt::format("{} has no row for {} of the cells, such as {}",
+                                path.string(), std::ranges::count(rows, kNoRow),
+                                Quoted(ids[absent - rows.begin()])));
+  }
+
+  std::vector<Column> joined;
+  for (const int column : columns) {
+    ColumnBuilder builder;
+    for (const int64_t row : rows) {
+      const std::string_view label = row == kNoRow ? "" : table.at(row, column);
+      builder.Add(std::string(IsMissingValue(label) ? "" : label));
+    }
+    joined.push_back(std::move(builder).Build());
+  }
+  return joined;
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,245 @@
+#include "client/formats/tables.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "client/formats/errors.h"
+#include "client/formats/text/fields.h"
+#include "client/formats/text/line_reader.h"
+#include "client/formats/text/table.h"
+#include "core/base/limits.h"
+
+namespace celltaxa {
+namespace {
+
+// Where a table's pairs are.
+struct PairColumns {
+  int64_t first_row = 0;
+  int left = 0;
+  int right = 1;
+};
+
+bool StartsWithRowNumbers(const Table& table, int64_t first_row) {
+  for (int64_t row = first_row; row < table.rows(); ++row) {
+    const std::string_view field = table.at(row, 0);
+    if (field.empty() || !std::ranges::all_of(field, absl::ascii_isdigit))
+      return false;
+  }
+  return true;
+}
+
+// The columns that hold names: neither empty, nor the row numbers that R and
+// pandas write first.
+std::vector<int> NameColumns(const Table& table, int64_t first_row) {
+  std::vector<int> columns;
+  for (int column = 0; column < table.width(); ++column) {
+    if (!table.IsBlank(column, first_row)) columns.push_back(column);
+  }
+  if (columns.size() > 2 && StartsWithRowNumbers(table, first_row + 1)) {
+    columns.erase(columns.begin());
+  }
+  return columns;
+}
+
+absl::StatusOr<PairColumns> OnlyPair(const Table& table, int64_t first_row,
+                                     const char* what) {
+  const std::vector<int> columns = NameColumns(table, first_row);
+  if (columns.size() != 2) {
+    return BadFile(
+        "it needs two columns, {}, but has {}; quote any name that "
+        "holds the delimiter",
+        what, columns.size());
+  }
+  return PairColumns{first_row, columns[0], columns[1]};
+}
+
+std::optional<PairColumns> FindTreeHeader(const Table& table) {
+  constexpr int64_t kRowsSeen = 20;
+  for (int64_t row = 0; row < std::min(table.rows(), kRowsSeen); ++row) {
+    PairColumns found = {row + 1, -1, -1};
+    for (int column = table.width(row) - 1; column >= 0; --column) {
+      const std::string key = HeaderKey(table.at(row, column));
+      if (key.starts_with("parent") || key == "from") found.left = column;
+      if (key.starts_with("child") || key == "to") found.right = column;
+    }
+    if (found.left < 0 || found.right < 0) continue;
+    // R names no column for its row names.
+    if (table.width() == table.width(row) + 1 &&
+        StartsWithRowNumbers(table, row + 1)) {
+      ++found.left;
+      ++found.right;
+    }
+    return found;
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<std::vector<v1::TreeEdge>> ParseTree(
+    const std::filesystem::path& path) {
+  ASSIGN_OR_RETURN(const Table table, Table::Read(path));
+  std::optional<PairColumns> columns = FindTreeHeader(table);
+  if (!columns) {
+    ASSIGN_OR_RETURN(columns,
+                     OnlyPair(table, table.FirstFullRow(), "parent and child"));
+  }
+  const int last_column = std::max(
+      {columns->left + 1, columns->right + 1,
+       columns->first_row > 0 ? table.width(columns->first_row - 1) : 0});
+  std::vector<v1::TreeEdge> edges;
+  for (int64_t row = columns->first_row; row < table.rows(); ++row) {
+    const std::string_view parent = table.at(row, columns->left);
+    const std::string_view child = table.at(row, columns->right);
+    if (child.empty()) continue;
+    if (table.width(row) > last_column) {
+      return BadFile(
+          "the row for {} has too many fields; quote any name that holds "
+          "the delimiter",
+          Quoted(child));
+    }
+    v1::TreeEdge& edge = edges.emplace_back();
+    edge.set_parent(std::string(IsMissingValue(parent) ? child : parent));
+    edge.set_child(std::string(child));
+  }
+  if (edges.empty()) return BadFile("it has no rows of parent and child");
+  return edges;
+}
+
+absl::Status AddPair(std::string_view left, std::string_view right,
+                     v1::GeneMap& map) {
+  if (IsMissingValue(left) || IsMissingValue(right)) return absl::OkStatus();
+  if (map.left_size() == kMaxGeneMapPairs) {
+    return kResourceExhausted("FILE_TOO_LARGE", "a gene map may have {} pairs",
+                              kMaxGeneMapPairs);
+  }
+  map.add_left(std::string(left));
+  map.add_right(std::string(right));
+  return absl::OkStatus();
+}
+
+// The value in GTF's `key "value";` or GFF3's `key=value;`.
+std::string_view AttributeOf(std::string_view line, std::string_view key) {
+  for (size_t at = line.find(key); at != std::string_view::npos;
+       at = line.find(key, at + 1)) {
+    std::string_view rest = line.substr(at + key.size());
+    if (at == 0 || absl::ascii_isalnum(line[at - 1]) || line[at - 1] == '_' ||
+        !(rest.starts_with(' ') || rest.starts_with('='))) {
+      continue;
+    }
+    rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(" =\"")));
+    return rest.substr(0, rest.find_first_of("\";"));
+  }
+  return {};
+}
+
+bool IsAnnotation(std::string_view sample) {
+  const size_t at = sample.find("gene_id");
+  if (at == std::string_view::npos) return false;
+  const size_t line = sample.rfind('\n', at) + 1;
+  constexpr int kFieldsBeforeAttributes = 8;
+  return std::ranges::count(sample.substr(line, at - line), '\t') ==
+         kFieldsBeforeAttributes;
+}
+
+absl::Status AddAnnotation(LineReader& lines, v1::GeneMap& map) {
+  absl::flat_hash_set<std::string> seen;
+  for (std::string_view line; lines.Next(line);) {
+    const std::string id(AttributeOf(line, "gene_id"));
+    if (line.starts_with('#') || seen.contains(id)) continue;
+    std::string_view symbol;
+    for (const std::string_view key :
+         {"gene_name", "gene_symbol", "gene", "Name"}) {
+      if (symbol.empty()) symbol = AttributeOf(line, key);
+    }
+    if (id.empty() || symbol.empty()) continue;
+    seen.insert(id);
+    RETURN_IF_ERROR(lines.AtLine(CheckUtf8(line)));
+    RETURN_IF_ERROR(AddPair(id, symbol, map));
+  }
+  return lines.status();
+}
+
+absl::Status AddPairs(const Table& table, v1::GeneMap& map) {
+  PairColumns columns = {table.FirstFullRow()};
+  const bool is_features_file =
+      columns.first_row < table.rows() &&
+      table.at(columns.first_row, 2) == "Gene Expression";
+  if (!is_features_file) {
+    ASSIGN_OR_RETURN(
+        columns, OnlyPair(table, columns.first_row, "such as id and symbol"));
+  }
+  for (int64_t row = columns.first_row; row < table.rows(); ++row) {
+    if (is_features_file && table.at(row, 2) != "Gene Expression") continue;
+    RETURN_IF_ERROR(AddPair(table.at(row, columns.left),
+                            table.at(row, columns.right), map));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::GeneMap> ParseGeneMap(const std::filesystem::path& path) {
+  v1::GeneMap map;
+  ASSIGN_OR_RETURN(LineReader lines, LineReader::Open(path));
+  if (IsAnnotation(lines.Peek())) {
+    RETURN_IF_ERROR(AddAnnotation(lines, map));
+  } else {
+    ASSIGN_OR_RETURN(const Table table, Table::Read(path));
+    RETURN_IF_ERROR(AddPairs(table, map));
+  }
+  if (map.left().empty()) return BadFile("it pairs no gene names");
+  return map;
+}
+
+absl::StatusOr<std::vector<v1::OntologyTerm>> ParseOntology(
+    const std::filesystem::path& path) {
+  ASSIGN_OR_RETURN(const Table table, Table::Read(path));
+  ASSIGN_OR_RETURN(const PairColumns columns,
+                   OnlyPair(table, table.FirstFullRow(), "label and id"));
+  std::vector<v1::OntologyTerm> terms;
+  for (int64_t row = columns.first_row; row < table.rows(); ++row) {
+    std::string_view label = table.at(row, columns.left);
+    std::string_view id = table.at(row, columns.right);
+    if (IsOntologyId(label)) std::swap(label, id);
+    if (!IsOntologyId(id)) {
+      if (row == columns.first_row || IsMissingValue(id) || label.empty())
+        continue;
+      return BadFile("the row for {} has {}, which is no id such as CL:0000236",
+                     Quoted(label), Quoted(id));
+    }
+    v1::OntologyTerm& term = terms.emplace_back();
+    term.set_label(std::string(label));
+    term.set_id(std::string(id));
+  }
+  if (terms.empty()) return BadFile("it has no ids such as CL:0000236");
+  return terms;
+}
+
+}  // namespace
+
+bool IsOntologyId(std::string_view text) {
+  const size_t colon = text.find_first_of(":_");
+  constexpr size_t kFewestDigits = 5;
+  return colon != std::string_view::npos && colon > 0 &&
+         text.size() > colon + kFewestDigits &&
+         std::ranges::all_of(text.substr(0, colon), absl::ascii_isalpha) &&
+         std::ranges::all_of(text.substr(colon + 1), absl::ascii_isdigit);
+}
+
+absl::StatusOr<std::vector<v1::TreeEdge>> ReadTreeTable(
+    const std::filesystem::path& path) {
+  return InFile(path, ParseTree(path));
+}
+
+absl::StatusOr<v1::GeneMap> ReadGeneMap(const std::filesystem::path& path) {
+  return InFile(path, ParseGeneMap(path));
+}
+
+absl::StatusOr<std::vector<v1::OntologyTerm>> ReadOntologyTable(
+    const std::filesystem::path& path) {
+  return InFile(path, ParseOntology(path));
+}
+
+}  // namespace celltaxa

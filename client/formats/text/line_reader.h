@@ -1,0 +1,59 @@
+#ifndef CELLTAXA_CLIENT_FORMATS_TEXT_LINE_READER_H_
+#define CELLTAXA_CLIENT_FORMATS_TEXT_LINE_READER_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+struct gzFile_s;
+
+namespace celltaxa {
+
+// Reads a text file, gzipped or not, a line at a time. Lines may end in LF,
+// CR LF or CR, and a byte-order mark is skipped.
+class LineReader {
+ public:
+  static absl::StatusOr<LineReader> Open(const std::filesystem::path& path);
+
+  // Gives the next line without its ending, valid until the next call. False at
+  // the end of the file or on an error, which status() then has.
+  bool Next(std::string_view& line);
+
+  const absl::Status& status() const { return status_; }
+
+  // The whole lines among the next few megabytes, without consuming them.
+  std::string_view Peek();
+
+  // `error` with the number of the last line given before its message.
+  absl::Status AtLine(const absl::Status& error) const;
+
+ private:
+  struct Closer {
+    void operator()(gzFile_s* file) const;
+  };
+
+  LineReader() = default;
+
+  // Reads on, keeping what is unconsumed. False if there was nothing more.
+  bool Fill();
+  std::string_view Unconsumed() const {
+    return {buffer_.data() + begin_, end_ - begin_};
+  }
+
+  std::unique_ptr<gzFile_s, Closer> file_;
+  std::vector<char> buffer_;
+  size_t begin_ = 0;
+  size_t end_ = 0;
+  char line_end_ = '\n';
+  int64_t line_number_ = 0;
+  absl::Status status_;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CLIENT_FORMATS_TEXT_LINE_READER_H_

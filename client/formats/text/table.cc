@@ -1,0 +1,78 @@
+#include "client/formats/text/table.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "client/formats/csv_writer.h"
+#include "client/formats/errors.h"
+#include "client/formats/text/fields.h"
+#include "client/formats/text/line_reader.h"
+
+namespace celltaxa {
+
+absl::StatusOr<Table> Table::Read(const std::filesystem::path& path,
+                                  std::optional<char> delimiter) {
+  constexpr size_t kMaxTableBytes = size_t{1} << 30;
+  constexpr int kMaxTableColumns = 2'000;
+  ASSIGN_OR_RETURN(LineReader lines, LineReader::Open(path));
+  FieldSplitter splitter(delimiter ? *delimiter
+                                   : DetectDelimiter(lines.Peek()));
+  Table table;
+  absl::StatusOr<bool> complete = true;
+  for (std::string_view line; lines.Next(line);) {
+    complete = splitter.Feed(line);
+    RETURN_IF_ERROR(lines.AtLine(complete.status()));
+    if (!*complete || splitter.fields().empty()) continue;
+    for (const std::string& field : splitter.fields()) {
+      table.bytes_ += WithoutFormulaEscape(field);
+      table.field_begin_.push_back(table.bytes_.size());
+    }
+    table.first_field_.push_back(table.field_begin_.size() - 1);
+    table.width_ = std::max(table.width_, table.width(table.rows() - 1));
+    if (table.width_ > kMaxTableColumns ||
+        table.bytes_.size() + 4 * table.field_begin_.size() > kMaxTableBytes) {
+      return kResourceExhausted(
+          "FILE_TOO_LARGE",
+          "a table may have {} columns and {} bytes; keep "
+          "only the columns that are needed",
+          kMaxTableColumns, kMaxTableBytes);
+    }
+  }
+  RETURN_IF_ERROR(lines.status());
+  if (!*complete) return BadFile("it ends within quotes; is one left open?");
+  return table;
+}
+
+std::string_view Table::at(int64_t row, int column) const {
+  if (column < 0 || column >= width(row)) return {};
+  const uint32_t* begin = &field_begin_[first_field_[row] + column];
+  return {bytes_.data() + begin[0], begin[1] - begin[0]};
+}
+
+bool Table::IsBlank(int column, int64_t first_row) const {
+  for (int64_t row = first_row; row < rows(); ++row) {
+    if (!at(row, column).empty()) return false;
+  }
+  return true;
+}
+
+int64_t Table::FirstFullRow() const {
+  for (int64_t row = 0; row < rows(); ++row) {
+    int filled = 0;
+    for (int column = 0; column < width(row); ++column) {
+      filled += !at(row, column).empty();
+    }
+    if (filled >= 2 && !at(row, 0).starts_with('#')) return row;
+  }
+  return rows();
+}
+
+std::string HeaderKey(std::string_view name) {
+  std::string key;
+  for (const char c : name) {
+    if (absl::ascii_isalnum(c)) key += absl::ascii_tolower(c);
+  }
+  return key;
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,53 @@
+#ifndef CELLTAXA_CLIENT_FORMATS_TEXT_TABLE_H_
+#define CELLTAXA_CLIENT_FORMATS_TEXT_TABLE_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace celltaxa {
+
+// A delimited text file in memory, without its blank rows.
+class Table {
+ public:
+  // Detects the delimiter unless given one. Errors do not name the file.
+  static absl::StatusOr<Table> Read(const std::filesystem::path& path,
+                                    std::optional<char> delimiter = {});
+
+  int64_t rows() const { return std::ssize(first_field_) - 1; }
+  // Up to the row's last field that is not empty.
+  int width(int64_t row) const {
+    return static_cast<int>(first_field_[row + 1] - first_field_[row]);
+  }
+  // That of the widest row.
+  int width() const { return width_; }
+  // Empty outside the row.
+  std::string_view at(int64_t row, int column) const;
+
+  // Whether the column is empty from `first_row` down.
+  bool IsBlank(int column, int64_t first_row) const;
+
+  // The first row that is no title or comment: it has two fields, and does not
+  // start with '#'. rows() if there is none.
+  int64_t FirstFullRow() const;
+
+ private:
+  Table() = default;
+
+  std::string bytes_;
+  std::vector<uint32_t> field_begin_ = {0};
+  std::vector<uint32_t> first_field_ = {0};
+  int width_ = 0;
+};
+
+// `name` in lower case with only its letters and digits, for comparing headers.
+std::string HeaderKey(std::string_view name);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CLIENT_FORMATS_TEXT_TABLE_H_
