@@ -59,6 +59,7 @@ HWY_INLINE void Products(const TileRow<WeightPair>* rows,
     hn::Vec<decltype(kInts)> spare[kSums];
 #pragma GCC unroll 8
     for (int i = 0; i < kSums; ++i) sums[i] = spare[i] = hn::Zero(kInts);
+#pragma GCC unroll 4
     for (const ProductQuery::Term& term : query.terms) {
       const auto own = hn::BitCast(
           halves, hn::Set(kInts, std::bit_cast<int32_t>(term.weights)));
@@ -167,8 +168,13 @@ void ScanSetsKernel(const SetTiles& reference,
     for (const SetQuery& query : queries) {
       const auto size = hn::Set(kFloats, static_cast<float>(query.size));
       for (int i = 0; i < kTileCells; i += kLanes) {
-        const auto shared =
-            hn::ConvertTo(kFloats, SharedBits(rows, i, query.words));
+        hn::Store(hn::ConvertTo(kFloats, SharedBits(rows, i, query.words)),
+                  kFloats, &scores.of[i]);
+      }
+      // In a loop of their own, the slow divisions overlap.
+#pragma GCC unroll 8
+      for (int i = 0; i < kTileCells; i += kLanes) {
+        const auto shared = hn::Load(kFloats, &scores.of[i]);
         const auto either =
             hn::Sub(hn::Add(size, hn::Load(kFloats, sizes + i)), shared);
         hn::Store(hn::Div(shared, either), kFloats, &scores.of[i]);

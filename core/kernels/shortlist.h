@@ -1,12 +1,10 @@
 #ifndef CELLTAXA_CORE_KERNELS_SHORTLIST_H_
 #define CELLTAXA_CORE_KERNELS_SHORTLIST_H_
 
-#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <limits>
 #include <span>
-#include <utility>
 #include <vector>
 
 namespace celltaxa {
@@ -44,12 +42,10 @@ class Shortlist {
   void Offer(Neighbor offer) {
     const uint64_t key = KeyOf(offer);
     if (key <= keys_.back() || exclusion_.Excludes(offer.cell)) return;
-    // An insertion with no branch on where the key goes, which nothing
-    // predicts.
-    uint64_t above = std::numeric_limits<uint64_t>::max();
-    for (uint64_t& place : keys_) {
-      above = std::exchange(place, std::max(place, std::min(above, key)));
-    }
+    uint64_t* place = &keys_.back();
+    for (; place != keys_.data() && place[-1] < key; --place)
+      *place = place[-1];
+    *place = key;
   }
 
   // Best first.

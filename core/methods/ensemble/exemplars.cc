@@ -31,7 +31,7 @@ absl::StatusOr<CellMatrix> ReadLogValues(const TrainingSet& set,
               "ENSEMBLE_TOO_LARGE",
               "the cells to keep have over {} values; keep fewer", kMaxEntries);
         }
-        return progress("Sampling cells",
+        return progress("sampling cells",
                         static_cast<double>(end) /
                             static_cast<double>(set.reference.cells()));
       }));

@@ -89,7 +89,7 @@ absl::StatusOr<std::vector<HeldOutCell>> WalkHeldOutCells(
           static_cast<double>(set.summaries[label].cells) / sampled[label],
           walks[i - first]};
     }
-    return progress("Measuring errors", ++done / static_cast<double>(blocks));
+    return progress("measuring errors", ++done / static_cast<double>(blocks));
   }));
   return cells;
 }

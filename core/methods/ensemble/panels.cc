@@ -99,7 +99,7 @@ absl::StatusOr<Panels> Panels::Create(const Tree& tree,
     panels.panels_[node * kSelectionCount + selection] =
         BuildPanel(tree, exemplars, std::move(plans[i]),
                    SimilaritiesOf(bases, selection), search);
-    return progress("Indexing cells",
+    return progress("indexing cells",
                     ++done / static_cast<double>(plans.size()));
   }));
   return panels;

@@ -52,7 +52,7 @@ absl::StatusOr<Thresholds> FitThresholds(const Panels& panels,
   std::atomic<int> done = 0;
   RETURN_IF_ERROR(TryParallelFor(std::ssize(all), [&](int64_t i) {
     FitThresholdsToReference(panels, *all[i], thresholds);
-    return progress("Fitting thresholds",
+    return progress("fitting thresholds",
                     ++done / static_cast<double>(all.size()));
   }));
   return thresholds;
