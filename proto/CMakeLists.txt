@@ -46,3 +46,6 @@ celltaxa_proto_library(messages_proto PROTOS
 celltaxa_proto_library(ensemble_storage_proto
   PROTOS celltaxa/storage/v1/ensemble.proto
   DEPS messages_proto)
+
+celltaxa_proto_library(linear_storage_proto
+  PROTOS celltaxa/storage/v1/linear.proto)

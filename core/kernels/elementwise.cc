@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/elementwise.cc"
@@ -61,6 +62,33 @@ float SumKernel(std::span<const float> values) {
   return sum;
 }
 
+float SumOfSquaresKernel(std::span<const float> values) {
+  const Floats d;
+  const size_t lanes = hn::Lanes(d);
+  auto sums = hn::Zero(d);
+  size_t i = 0;
+  for (; i + lanes <= values.size(); i += lanes) {
+    const auto x = hn::LoadU(d, &values[i]);
+    sums = hn::MulAdd(x, x, sums);
+  }
+  float sum = hn::GetLane(hn::SumOfLanes(d, sums));
+  for (; i < values.size(); ++i) sum += values[i] * values[i];
+  return sum;
+}
+
+float MinKernel(std::span<const float> values) {
+  const Floats d;
+  const size_t lanes = hn::Lanes(d);
+  auto lows = hn::Set(d, std::numeric_limits<float>::infinity());
+  size_t i = 0;
+  for (; i + lanes <= values.size(); i += lanes) {
+    lows = hn::Min(lows, hn::LoadU(d, &values[i]));
+  }
+  float least = hn::GetLane(hn::MinOfLanes(d, lows));
+  for (; i < values.size(); ++i) least = std::min(least, values[i]);
+  return least;
+}
+
 bool AllPositiveKernel(float limit, std::span<const float> values) {
   const Floats d;
   const size_t lanes = hn::Lanes(d);
@@ -99,6 +127,8 @@ namespace celltaxa {
 HWY_EXPORT(ScaledLog1pKernel);
 HWY_EXPORT(ScaledExpm1Kernel);
 HWY_EXPORT(SumKernel);
+HWY_EXPORT(SumOfSquaresKernel);
+HWY_EXPORT(MinKernel);
 HWY_EXPORT(AllPositiveKernel);
 HWY_EXPORT(AscendingKernel);
 
@@ -112,6 +142,14 @@ void ScaledExpm1(float inner, std::span<float> values) {
 
 float SumOf(std::span<const float> values) {
   return HWY_DYNAMIC_DISPATCH(SumKernel)(values);
+}
+
+float SumOfSquares(std::span<const float> values) {
+  return HWY_DYNAMIC_DISPATCH(SumOfSquaresKernel)(values);
+}
+
+float MinOf(std::span<const float> values) {
+  return HWY_DYNAMIC_DISPATCH(MinKernel)(values);
 }
 
 bool AllPositiveUpTo(float limit, std::span<const float> values) {

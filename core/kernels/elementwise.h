@@ -19,6 +19,11 @@ void ScaledExpm1(float inner, std::span<float> values);
 // The sum. Exact for counts that total under 2^24.
 float SumOf(std::span<const float> values);
 
+float SumOfSquares(std::span<const float> values);
+
+// The least value, or infinity if there are none.
+float MinOf(std::span<const float> values);
+
 // Whether every value is above 0 and at most `limit`. NaN is not.
 bool AllPositiveUpTo(float limit, std::span<const float> values);
 

@@ -1,0 +1,32 @@
+// Products of a sparse vector and a dense table. The vectors run along the
+// table's rows, so each sum takes the entries in their given order.
+
+#ifndef CELLTAXA_CORE_KERNELS_ROW_SUMS_H_
+#define CELLTAXA_CORE_KERNELS_ROW_SUMS_H_
+
+#include <cstdint>
+#include <span>
+
+namespace celltaxa {
+
+// A table's rows are consecutive, and their width is a multiple of this.
+inline constexpr int kRowLanes = 8;
+
+// The narrowest row that holds `columns`.
+constexpr int RowWidthFor(int columns) {
+  return (columns + kRowLanes - 1) / kRowLanes * kRowLanes;
+}
+
+// Sets `sums`, which is as wide as a row, to the sum over i of `weights`[i]
+// times the row `rows`[i].
+void SumRows(const float* table, std::span<const uint32_t> rows,
+             std::span<const float> weights, std::span<float> sums);
+
+// Adds `weights`[i] times `addend`, which is as wide as a row, to each row
+// `rows`[i].
+void AddToRows(std::span<const float> addend, std::span<const uint32_t> rows,
+               std::span<const float> weights, float* table);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_KERNELS_ROW_SUMS_H_

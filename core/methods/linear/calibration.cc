@@ -1,0 +1,67 @@
+#include "core/methods/linear/calibration.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace celltaxa {
+namespace {
+
+// How many deviations `ratio` lies above `boundary`, the level that parts a
+// type's cells on another platform from cells of other types.
+float Margin(float ratio, float boundary, float spread) {
+  // What a change of platform adds to the spread.
+  constexpr float kPlatformSpread = 0.1F;
+  // Ample evidence of one kind must not silence the others.
+  constexpr float kMaxMargin = 1.5F;
+  const float deviation =
+      std::sqrt(spread * spread + kPlatformSpread * kPlatformSpread);
+  return std::min((ratio - boundary) / deviation, kMaxMargin);
+}
+
+}  // namespace
+
+float UnknownProbability(const Evidence& evidence) {
+  constexpr float kAmplitudeBoundary = 0.65F;
+  constexpr float kSpecificBoundary = 0.5F;
+  constexpr float kMaxVagueness = 0.4F;
+  constexpr float kMaxDistinctness = 3;
+  // A type that is known mostly by what it lacks has a wide spread. Strangers
+  // pass for it easily, and only what else they express gives them away.
+  const float vagueness = std::min(evidence.amplitude_spread, kMaxVagueness);
+  // A logistic regression.
+  const float log_odds =
+      -2.14F -
+      1.47F * Margin(evidence.amplitude, kAmplitudeBoundary,
+                     evidence.amplitude_spread) -
+      0.76F * Margin(evidence.specific, kSpecificBoundary,
+                     evidence.specific_spread) +
+      3.44F * std::min(evidence.stray, 1.0F) +
+      13.6F * evidence.unexplained * vagueness +
+      1.05F * std::clamp(evidence.distinctness, -kMaxDistinctness,
+                         kMaxDistinctness);
+  // Only values so large that they overflow give NaN.
+  return std::isnan(log_odds) ? 1 : 1 / (1 + std::exp(-log_odds));
+}
+
+float AbundanceBonus(int64_t cells) {
+  // A query's mix of types only loosely follows the reference's.
+  constexpr float kPerLogCell = 0.3F;
+  // Past this, a type is common, and an atlas's largest must not win by size.
+  constexpr int64_t kCommonCells = 2000;
+  return kPerLogCell *
+         std::log(static_cast<float>(std::min(cells, kCommonCells)));
+}
+
+void ScoresToProbabilities(std::span<float> scores) {
+  // Log odds per deviation by which one type leads another.
+  constexpr float kSharpness = 2;
+  const float best = *std::max_element(scores.begin(), scores.end());
+  float total = 0;
+  for (float& score : scores) {
+    score = std::exp(kSharpness * (score - best));
+    total += score;
+  }
+  for (float& score : scores) score /= total;
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,188 @@
+#include "core/methods/linear/discriminant.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "Eigen/Cholesky"
+#include "core/cells/normalizer.h"
+#include "core/kernels/elementwise.h"
+#include "core/kernels/row_sums.h"
+
+namespace celltaxa {
+namespace {
+
+using Eigen::ArrayXf;
+using Eigen::ArrayXXf;
+using Eigen::MatrixXf;
+using Eigen::VectorXf;
+
+// The noise of every gene is raised by this many times the genes' mean
+// variance, since the variances are estimates and of another sample.
+constexpr float kRidge = 1.5F;
+// A gene's level differs between platforms in proportion to its size.
+constexpr float kPlatformVariance = 0.1F;
+// Differences within about this many squared standard errors are shrunk.
+constexpr float kMeanShrinkage = 2;
+// Damps the directions in which types hardly differ.
+constexpr float kBetweenRidge = 0.5F;
+// A cell may express fewer genes than its type for reasons other than depth,
+// so the expected profiles follow it only this share of the way down.
+constexpr float kShallowShare = 0.5F;
+
+ArrayXf Log1pOf(ArrayXf values) {
+  ScaledLog1p(kCellTotal, 1, {values.data(), values.data() + values.size()});
+  return values;
+}
+
+// The types' statistics on the panel, for unit-length cells of one depth.
+struct Expected {
+  ArrayXXf means;
+  ArrayXXf variances;
+  MatrixXf factors;
+};
+
+// Depth multiplies the odds of detecting a gene, as it does for geometric
+// counts, and leaves the gene's share of the molecules as it was. So a gene
+// that is detected more often is lower when it is.
+Expected ExpectedAt(const TypeProfiles& profiles, const GenePanel& panel,
+                    const VectorXf& weights, float depth) {
+  std::vector<int> in_panel;
+  in_panel.reserve(panel.size());
+  for (const int gene : panel.genes) {
+    in_panel.push_back(std::ranges::lower_bound(panel.shared, gene) -
+                       panel.shared.begin());
+  }
+  ArrayXXf means(panel.size(), profiles.types());
+  ArrayXXf squares(panel.size(), profiles.types());
+  ArrayXf lengths(profiles.types());
+  for (int type = 0; type < profiles.types(); ++type) {
+    const auto column = [&](const GeneTable& table) -> ArrayXf {
+      return table.col(type)(std::span(panel.shared)).cast<float>();
+    };
+    const float gap = depth - panel.depths[type];
+    const float odds = std::exp(gap > 0 ? gap : kShallowShare * gap);
+    const ArrayXf detection = column(profiles.detection).max(kTiny);
+    const ArrayXf gain = odds / (1 + (odds - 1) * detection);
+    const ArrayXf share_if_detected = column(profiles.shares) / detection;
+    const ArrayXf level = (Log1pOf(share_if_detected / gain) + kTiny) /
+                          (Log1pOf(share_if_detected) + kTiny);
+    const ArrayXf mean = column(profiles.means);
+    const ArrayXf square =
+        (mean.square() + column(profiles.variances)) * gain * level.square();
+    means.col(type) = (mean * gain * level)(in_panel);
+    squares.col(type) = square(in_panel);
+    lengths[type] = std::sqrt(square.sum()) + kTiny;
+  }
+  return {
+      .means = means.rowwise() / lengths.transpose(),
+      .variances = (squares - means.square()).max(0).rowwise() /
+                   lengths.square().transpose(),
+      .factors = RowsOf(profiles.factors, panel.genes) /
+                 std::sqrt(weights.dot(lengths.square().matrix())),
+  };
+}
+
+// Each type's difference from `average`, less what its few cells cannot vouch
+// for. A gene that differs between other types gets the benefit of the doubt.
+MatrixXf ShrunkDifferences(const TypeProfiles& profiles,
+                           const Expected& expected, const VectorXf& weights,
+                           const ArrayXf& average, const ArrayXf& pooled) {
+  ArrayXXf differences = expected.means.colwise() - average;
+  const ArrayXf between = differences.square().matrix() * weights;
+  for (int type = 0; type < profiles.types(); ++type) {
+    const auto cells = static_cast<float>(profiles.cells[type]);
+    const ArrayXf signal = differences.col(type).square() + between;
+    const ArrayXf noise = (expected.variances.col(type) + pooled) / (2 * cells);
+    differences.col(type) *=
+        signal / (signal + kMeanShrinkage * noise + kTiny * kTiny);
+  }
+  return differences;
+}
+
+// Solves (diag(`diagonal`) + `factors` `factors`') x = `targets` by Woodbury's
+// identity, in time linear in the genes.
+MatrixXf SolveLowRank(const ArrayXf& diagonal, const MatrixXf& factors,
+                      const MatrixXf& targets) {
+  const MatrixXf scaled = factors.array().colwise() / diagonal;
+  MatrixXf core = scaled.transpose() * factors;
+  core.diagonal().array() += 1;
+  const MatrixXf explained = core.llt().solve(scaled.transpose() * targets);
+  MatrixXf solution = targets.array().colwise() / diagonal;
+  solution.noalias() -= scaled * explained;
+  return solution;
+}
+
+// The variance of a type's cells along `probe`.
+float VarianceAlong(const VectorXf& probe, const Expected& expected, int type) {
+  return (expected.factors.transpose() * probe).squaredNorm() +
+         (probe.array().square() * expected.variances.col(type)).sum();
+}
+
+void ExpectSpecificGenes(std::span<const SpecificGene> genes,
+                         const Expected& expected, int type,
+                         Discriminant::Type& out) {
+  VectorXf probe = VectorXf::Zero(expected.means.rows());
+  out.specific_sum = kTiny;
+  for (const SpecificGene& gene : genes) {
+    const float mean = expected.means(gene.slot, type);
+    probe[gene.slot] = gene.weight;
+    out.specific_sum += gene.weight * gene.trust * mean;
+    out.specific_levels.push_back(mean + expected.variances(gene.slot, type) /
+                                             (mean + kTiny));
+  }
+  out.specific_spread =
+      std::sqrt(VarianceAlong(probe, expected, type)) / out.specific_sum;
+}
+
+MatrixXf PaddedForSums(const MatrixXf& table) {
+  MatrixXf padded = MatrixXf::Zero(RowWidthFor(table.rows()), table.cols());
+  padded.topRows(table.rows()) = table;
+  return padded;
+}
+
+}  // namespace
+
+Discriminant::Discriminant(const TypeProfiles& profiles, const GenePanel& panel,
+                           float depth)
+    : types(profiles.types()) {
+  const VectorXf weights = profiles.Weights();
+  const Expected expected = ExpectedAt(profiles, panel, weights, depth);
+  const ArrayXf average = expected.means.matrix() * weights;
+  const ArrayXf pooled = expected.variances.matrix() * weights;
+  const MatrixXf differences =
+      ShrunkDifferences(profiles, expected, weights, average, pooled);
+
+  // The average is noise too: how much of it a cell shows says nothing.
+  MatrixXf nuisances(panel.size(), expected.factors.cols() + 1);
+  nuisances.leftCols(expected.factors.cols()) = expected.factors;
+  nuisances.rightCols(1) = average;
+  const ArrayXf levels = expected.means.square().matrix() * weights;
+  const ArrayXf diagonal =
+      (pooled - expected.factors.array().square().rowwise().sum()).max(0) +
+      kRidge * pooled.mean() + kPlatformVariance * levels + kTiny;
+  const MatrixXf solved = SolveLowRank(diagonal, nuisances, differences);
+
+  const MatrixXf responses = solved.transpose() * differences;
+  const VectorXf own = responses.diagonal().array().max(kTiny);
+  MatrixXf damped = responses;
+  damped.diagonal().array() += kBetweenRidge * own.mean();
+  const MatrixXf inverse =
+      damped.llt().solve(MatrixXf::Identity(own.size(), own.size()));
+  // The directions in which noise can stray, less the one along the type.
+  const float freedom = (inverse.array() * responses.array()).sum() - 1;
+  for (int i = 0; i < profiles.types(); ++i) {
+    const float variance = VarianceAlong(solved.col(i), expected, i);
+    types[i].response = own[i];
+    types[i].distinctness = std::log(own[i] / weights.dot(own));
+    types[i].response_spread = std::sqrt(variance) / own[i];
+    types[i].stray_noise = std::max(freedom, 0.0F) * variance / own[i];
+    ExpectSpecificGenes(panel.specific[i], expected, i, types[i]);
+  }
+  probes = PaddedForSums(solved.transpose());
+  between = PaddedForSums(responses);
+  between_inverse = PaddedForSums(inverse);
+  baseline = probes * average.matrix();
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,53 @@
+#ifndef CELLTAXA_CORE_METHODS_LINEAR_DISCRIMINANT_H_
+#define CELLTAXA_CORE_METHODS_LINEAR_DISCRIMINANT_H_
+
+#include <vector>
+
+#include "core/methods/linear/panel.h"
+#include "core/methods/linear/profiles.h"
+
+namespace celltaxa {
+
+// What a panel can tell about unit-length cells of one depth.
+//
+// A cell is modelled as some of the types' average, plus some amplitude of one
+// type's difference from that average, plus noise. A type's probe is its
+// difference times the noise's inverse covariance, and a cell's response is its
+// product with the probe.
+struct Discriminant {
+  // What is expected of one type's own cells.
+  struct Type {
+    // The mean response: the squared length of the difference, in noise units.
+    float response = 0;
+    // ln(`response` over its average over the types).
+    float distinctness = 0;
+    // The deviation of the response, as a share of its mean.
+    float response_spread = 0;
+    // The mean of what `between_inverse` makes of their noise.
+    float stray_noise = 0;
+    // For each specific gene, its level in a cell that expresses it.
+    std::vector<float> specific_levels;
+    // The weighted sum of those genes, and its deviation as a share of that.
+    float specific_sum = 0;
+    float specific_spread = 0;
+  };
+
+  // `depth` is on the scale of GenePanel::depths.
+  Discriminant(const TypeProfiles& profiles, const GenePanel& panel,
+               float depth);
+
+  std::vector<Type> types;
+  // These have a column per row of a table for SumRows, with an entry per type.
+  // The probes, by the panel's genes.
+  Eigen::MatrixXf probes;
+  // Each type's mean response to every probe.
+  Eigen::MatrixXf between;
+  // Its regularised inverse, which turns responses into a squared distance.
+  Eigen::MatrixXf between_inverse;
+  // The response of the types' average, which is subtracted from a cell's.
+  Eigen::VectorXf baseline;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_METHODS_LINEAR_DISCRIMINANT_H_

@@ -1,0 +1,146 @@
+#include "core/methods/linear/factors.h"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <vector>
+
+#include "core/base/parallel.h"
+#include "core/kernels/elementwise.h"
+#include "core/kernels/row_sums.h"
+
+namespace celltaxa {
+namespace {
+
+// A row per cell or gene, and a column per factor.
+using Loadings =
+    Eigen::Matrix<float, Eigen::Dynamic, kMaxFactors, Eigen::RowMajor>;
+static_assert(kMaxFactors % kRowLanes == 0);
+
+// The cells' weighted differences from their types' means, as a matrix that can
+// only be multiplied, since it would be dense.
+class Residuals {
+ public:
+  Residuals(const TypeProfiles& profiles, const CellMatrix& cells,
+            std::span<const int> type_of_cell, const Normalizer& normalizer)
+      : genes_(profiles.genes()),
+        sizes_(Eigen::ArrayXf::Zero(profiles.types())) {
+    Eigen::ArrayXf lengths = sizes_;
+    CellValues values;
+    rows_.genes.reserve(cells.nonzeros());
+    rows_.values.reserve(cells.nonzeros());
+    for (int cell = 0; cell < cells.cells(); ++cell) {
+      const int type = type_of_cell[cell];
+      if (type < 0) continue;
+      // At unit length, as a query's cells are scored.
+      normalizer.Log(cells[cell], LogBase::kTwo, values);
+      const float length = std::sqrt(SumOfSquares(values.values()));
+      rows_.Append({values.genes(), values.values()});
+      for (float& x : std::span(rows_.values).last(values.size())) {
+        x /= length + kTiny;
+      }
+      types_.push_back(type);
+      sizes_[type] += 1;
+      lengths[type] += length;
+    }
+    sizes_ = sizes_.max(1);
+    const Eigen::ArrayXf weights = profiles.Weights();
+    scales_ = (weights / sizes_).sqrt() * (weights * lengths / sizes_).sum();
+  }
+
+  int cells() const { return rows_.cells(); }
+
+  Loadings Times(const Loadings& of_genes) const {
+    Loadings of_cells(cells(), kMaxFactors);
+    ParallelFor(cells(), [&](int64_t cell) {
+      const SparseCell row = Row(cell);
+      SumRows(of_genes.data(), row.genes, row.values,
+              {of_cells.row(cell).data(), kMaxFactors});
+    });
+    CenterAndWeigh(of_cells);
+    return of_cells;
+  }
+
+  Loadings TransposeTimes(Loadings of_cells) const {
+    CenterAndWeigh(of_cells);
+    Loadings of_genes = Loadings::Zero(genes_, kMaxFactors);
+    for (int cell = 0; cell < cells(); ++cell) {
+      const SparseCell row = Row(cell);
+      AddToRows({of_cells.row(cell).data(), kMaxFactors}, row.genes, row.values,
+                of_genes.data());
+    }
+    return of_genes;
+  }
+
+ private:
+  SparseCell Row(int64_t cell) const {
+    const size_t begin = rows_.offsets[cell];
+    const size_t size = rows_.offsets[cell + 1] - begin;
+    return {std::span(rows_.genes).subspan(begin, size),
+            std::span(rows_.values).subspan(begin, size)};
+  }
+
+  void CenterAndWeigh(Loadings& of_cells) const {
+    Loadings means = Loadings::Zero(sizes_.size(), kMaxFactors);
+    for (int cell = 0; cell < cells(); ++cell) {
+      means.row(types_[cell]) += of_cells.row(cell) / sizes_[types_[cell]];
+    }
+    for (int cell = 0; cell < cells(); ++cell) {
+      of_cells.row(cell) -= means.row(types_[cell]);
+      of_cells.row(cell) *= scales_[types_[cell]];
+    }
+  }
+
+  int genes_;
+  SparseRows rows_;
+  std::vector<int> types_;
+  Eigen::ArrayXf sizes_;
+  Eigen::ArrayXf scales_;
+};
+
+// Gram-Schmidt. A column that adds no direction becomes zero.
+Loadings Orthonormalized(const Loadings& loadings) {
+  constexpr double kRoundingShare = 1e-6;
+  Eigen::MatrixXd columns = loadings.cast<double>();
+  for (int i = 0; i < columns.cols(); ++i) {
+    auto column = columns.col(i);
+    const double before = column.norm();
+    for (int j = 0; j < i; ++j) {
+      column -= column.dot(columns.col(j)) * columns.col(j);
+    }
+    const double after = column.norm();
+    column *= after > kRoundingShare * before ? 1 / after : 0;
+  }
+  return columns.cast<float>();
+}
+
+}  // namespace
+
+GeneTable FitFactors(const TypeProfiles& profiles, const CellMatrix& cells,
+                     std::span<const int> type_of_cell,
+                     const Normalizer& normalizer, uint64_t seed) {
+  // Only the span of the factors matters, and it settles quickly.
+  constexpr int kPowerIterations = 2;
+  const Residuals residuals(profiles, cells, type_of_cell, normalizer);
+  // With as many factors as cells, they would be the cells.
+  const int count =
+      std::clamp((residuals.cells() - profiles.types()) / 2, 0, kMaxFactors);
+
+  std::mt19937_64 random(seed);
+  Loadings of_cells = Loadings::Zero(residuals.cells(), kMaxFactors);
+  for (int cell = 0; cell < residuals.cells(); ++cell) {
+    for (int factor = 0; factor < count; ++factor) {
+      of_cells(cell, factor) = static_cast<int32_t>(random()) * 0x1p-31F;
+    }
+  }
+  for (int i = 0; i < kPowerIterations; ++i) {
+    of_cells =
+        Orthonormalized(residuals.Times(residuals.TransposeTimes(of_cells)));
+  }
+  return residuals.TransposeTimes(of_cells)
+      .leftCols(count)
+      .array()
+      .cast<Eigen::bfloat16>();
+}
+
+}  // namespace celltaxa

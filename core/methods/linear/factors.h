@@ -1,0 +1,25 @@
+#ifndef CELLTAXA_CORE_METHODS_LINEAR_FACTORS_H_
+#define CELLTAXA_CORE_METHODS_LINEAR_FACTORS_H_
+
+#include <cstdint>
+#include <span>
+
+#include "core/cells/cell_matrix.h"
+#include "core/cells/normalizer.h"
+#include "core/methods/linear/profiles.h"
+
+namespace celltaxa {
+
+// Half as many lose a little accuracy, and more gain none.
+inline constexpr int kMaxFactors = 32;
+
+// The directions in which cells of one type vary most, such as the cell cycle
+// or a donor's signature, each as long as its deviation. `type_of_cell` has a
+// position in `profiles` for each cell, or a negative number to leave it out.
+GeneTable FitFactors(const TypeProfiles& profiles, const CellMatrix& cells,
+                     std::span<const int> type_of_cell,
+                     const Normalizer& normalizer, uint64_t seed);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_METHODS_LINEAR_FACTORS_H_

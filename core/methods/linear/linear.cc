@@ -1,0 +1,120 @@
+#include "core/methods/linear/linear.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/base/status.h"
+#include "core/methods/linear/cross_validation.h"
+#include "core/methods/linear/factors.h"
+#include "core/methods/linear/tree_caller.h"
+
+namespace celltaxa {
+namespace {
+
+absl::Status CannotFitToQuery() {
+  return kInvalidArgument(
+      "CANNOT_FIT_TO_QUERY",
+      "the linear method adapts to each cell's own depth and has nothing to "
+      "fit to a query; leave out --fit-to-query");
+}
+
+class BoundLinear final : public BoundClassifier {
+ public:
+  BoundLinear(const TypeProfiles& profiles, const Binding& binding)
+      : profiles_(profiles),
+        tree_(binding.tree),
+        caller_(profiles, binding.tree, binding.normalizer, binding.options) {}
+
+  void Classify(const CellMatrix& cells, std::span<Call> calls) const override {
+    caller_.Classify(cells, calls);
+  }
+
+  int block_cells() const override { return 128; }
+
+  std::vector<v1::NodeCoverage> Coverage() const override {
+    std::vector<v1::NodeCoverage> nodes;
+    std::vector<int> counted_at(profiles_.genes(), kNoNode);
+    for (int node = kRoot; node < tree_.size(); ++node) {
+      if (tree_.children(node).size() < 2) continue;
+      v1::NodeCoverage& coverage = nodes.emplace_back();
+      coverage.set_node(node);
+      for (int type = 0; type < profiles_.types(); ++type) {
+        if (!tree_.Contains(node, profiles_.nodes[type])) continue;
+        for (const int gene : profiles_.telling_genes[type]) {
+          if (std::exchange(counted_at[gene], node) == node) continue;
+          coverage.set_genes(coverage.genes() + 1);
+          coverage.set_present(coverage.present() +
+                               caller_.scorer().normalizer().has_gene(gene));
+        }
+      }
+    }
+    return nodes;
+  }
+
+  absl::StatusOr<v1::QueryProfile> FitQuery(
+      const CellMatrix& /*sample*/) const override {
+    return CannotFitToQuery();
+  }
+
+  int64_t bytes() const override { return caller_.scorer().bytes(); }
+
+ private:
+  const TypeProfiles& profiles_;
+  const Tree& tree_;
+  TreeCaller caller_;
+};
+
+class Linear final : public Classifier {
+ public:
+  explicit Linear(TypeProfiles profiles) : profiles_(std::move(profiles)) {}
+
+  absl::StatusOr<std::unique_ptr<BoundClassifier>> Bind(
+      const Binding& binding) const override {
+    if (binding.profile != nullptr) return CannotFitToQuery();
+    for (int gene = 0; gene < profiles_.genes(); ++gene) {
+      if (binding.normalizer.has_gene(gene)) {
+        return std::make_unique<BoundLinear>(profiles_, binding);
+      }
+    }
+    return kInvalidArgument("TOO_FEW_SHARED_GENES",
+                            "the query has none of the model's genes");
+  }
+
+  std::string Serialize() const override { return profiles_.Serialize(); }
+
+ private:
+  TypeProfiles profiles_;
+};
+
+absl::StatusOr<Trained> TrainLinear(const TrainingSet& set,
+                                    const Progress& progress) {
+  RETURN_IF_ERROR(progress("finding what varies within types", 0));
+  ASSIGN_OR_RETURN(const ReferenceSample sample, ReferenceSample::Draw(set));
+  TypeProfiles profiles = TypeProfiles::Of(set.summaries, set.node_of_label);
+  profiles.factors = FitFactors(profiles, sample.cells, sample.labels,
+                                set.normalizer, set.options.seed());
+  std::vector<int> all_genes(profiles.genes());
+  std::iota(all_genes.begin(), all_genes.end(), 0);
+  profiles.telling_genes = TellingGenes(profiles, all_genes);
+
+  Trained trained = {std::make_unique<Linear>(std::move(profiles))};
+  ASSIGN_OR_RETURN(CrossValidation validation,
+                   CrossValidateLinear(set, sample, progress));
+  trained.held_out = std::move(validation.calls);
+  trained.description.set_held_out_by_donor(validation.by_donor);
+  return trained;
+}
+
+absl::StatusOr<std::unique_ptr<Classifier>> ParseLinear(
+    const std::string& bytes, const Tree& tree, int gene_count) {
+  ASSIGN_OR_RETURN(TypeProfiles profiles,
+                   TypeProfiles::Parse(bytes, tree, gene_count));
+  return std::make_unique<Linear>(std::move(profiles));
+}
+
+}  // namespace
+
+const Method kLinearMethod = {TrainLinear, ParseLinear};
+
+}  // namespace celltaxa

@@ -1,0 +1,57 @@
+#ifndef CELLTAXA_CORE_METHODS_LINEAR_PROFILES_H_
+#define CELLTAXA_CORE_METHODS_LINEAR_PROFILES_H_
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "Eigen/Core"
+#include "absl/status/statusor.h"
+#include "core/cells/type_summaries.h"
+#include "core/tree/tree.h"
+
+namespace celltaxa {
+
+// Keeps a quotient finite where a gene or a type has no expression.
+inline constexpr float kTiny = 1e-9F;
+
+// A row per gene. Three digits are far finer than the statistics' own noise.
+using GeneTable = Eigen::Array<Eigen::bfloat16, Eigen::Dynamic, Eigen::Dynamic>;
+
+// The rows `genes` of `table`.
+Eigen::ArrayXXf RowsOf(const GeneTable& table, std::span<const int> genes);
+
+// Everything that a linear model knows. storage/v1/linear.proto describes the
+// tables, which have a column per type, or per factor.
+struct TypeProfiles {
+  // Fills all but `factors` and `telling_genes`. Summaries that have no cells
+  // are left out.
+  static TypeProfiles Of(std::span<const GroupSummary> summaries,
+                         std::span<const int> node_of_summary);
+
+  // `bytes` are untrusted. What parses has tables of the right sizes, values in
+  // range, and at least two types, at distinct nodes.
+  static absl::StatusOr<TypeProfiles> Parse(const std::string& bytes,
+                                            const Tree& tree, int gene_count);
+  std::string Serialize() const;
+
+  int types() const { return static_cast<int>(nodes.size()); }
+  int genes() const { return static_cast<int>(means.rows()); }
+
+  // Each type's part in an average over types. They sum to one.
+  Eigen::VectorXf Weights() const;
+
+  std::vector<int> nodes;
+  std::vector<int64_t> cells;
+  std::vector<std::vector<int>> telling_genes;
+  GeneTable means;
+  GeneTable variances;
+  GeneTable shares;
+  GeneTable detection;
+  GeneTable factors;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_METHODS_LINEAR_PROFILES_H_

@@ -1,0 +1,188 @@
+#include "core/methods/linear/scorer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <utility>
+
+#include "core/kernels/elementwise.h"
+#include "core/kernels/row_sums.h"
+
+namespace celltaxa {
+namespace {
+
+// Fewer of the panel's genes than this may all be ambient RNA.
+constexpr int kMinPanelGenes = 4;
+
+std::vector<int> GenesPresent(const Normalizer& normalizer) {
+  std::vector<int> genes;
+  for (int gene = 0; gene < normalizer.gene_count(); ++gene) {
+    if (normalizer.has_gene(gene)) genes.push_back(gene);
+  }
+  return genes;
+}
+
+}  // namespace
+
+Scorer::Scorer(const TypeProfiles& profiles, Normalizer normalizer)
+    : profiles_(profiles),
+      normalizer_(std::move(normalizer)),
+      panel_(profiles, GenesPresent(normalizer_)),
+      reference_depth_(profiles.Weights().dot(panel_.depths)),
+      slot_of_gene_(profiles.genes(), -1),
+      ceilings_(profiles.genes()),
+      all_types_(profiles.types()) {
+  for (int slot = 0; slot < panel_.size(); ++slot) {
+    slot_of_gene_[panel_.genes[slot]] = slot;
+  }
+  for (int type = 0; type < profiles.types(); ++type) {
+    bonuses_.push_back(AbundanceBonus(profiles.cells[type]));
+    for (const int gene : panel_.shared) {
+      const float share = profiles.shares(gene, type);
+      ceilings_[gene] = std::max(ceilings_[gene], kCellTotal * share);
+    }
+  }
+  std::iota(all_types_.begin(), all_types_.end(), 0);
+}
+
+void Scorer::Assess(SparseCell cell, Assessment& out) const {
+  Evidence& evidence = out.evidence;
+  normalizer_.Linear(cell, out.values_);
+  evidence.unexplained = Unexplained(out.values_);
+  normalizer_.LinearToLog(LogBase::kTwo, out.values_);
+  const int entries = GatherPanel(out);
+  if (entries < kMinPanelGenes) {
+    out.obstacle = out.values_.size() == 0 ? v1::STOP_REASON_EMPTY_CELL
+                                           : v1::STOP_REASON_TOO_FEW_GENES;
+    return;
+  }
+
+  const Discriminant& discriminant = DiscriminantFor(out.values_.size());
+  out.responses_.resize(discriminant.probes.rows());
+  SumRows(discriminant.probes.data(), std::span(out.slots_).first(entries),
+          out.levels_, out.responses_);
+  out.scores.resize(profiles_.types());
+  bool finite = true;
+  for (int type = 0; type < profiles_.types(); ++type) {
+    out.responses_[type] -= discriminant.baseline[type];
+    out.scores[type] =
+        out.responses_[type] / std::sqrt(discriminant.types[type].response) +
+        bonuses_[type];
+    finite &= std::isfinite(out.scores[type]);
+  }
+  out.obstacle =
+      finite ? v1::STOP_REASON_UNSPECIFIED : v1::STOP_REASON_UNLIKE_REFERENCE;
+  if (!finite) return;
+
+  const int best = std::ranges::max_element(out.scores) - out.scores.begin();
+  const Discriminant::Type& expected = discriminant.types[best];
+  evidence.amplitude = out.responses_[best] / expected.response;
+  evidence.amplitude_spread = expected.response_spread;
+  evidence.specific = SpecificRatio(discriminant, best, entries, out);
+  evidence.specific_spread = expected.specific_spread;
+  evidence.stray = Stray(discriminant, best, out);
+  evidence.distinctness = expected.distinctness;
+}
+
+int64_t Scorer::bytes() const {
+  const int64_t types = profiles_.types();
+  const int64_t per_depth = RowWidthFor(types) * (panel_.size() + 2 * types);
+  constexpr int64_t kWordsPerGene = 4;
+  return static_cast<int64_t>(sizeof(float)) *
+         (kDepths * per_depth + kWordsPerGene * profiles_.genes());
+}
+
+const Discriminant& Scorer::DiscriminantFor(int detected_genes) const {
+  const float depth = std::log(static_cast<float>(detected_genes + 1));
+  const int step = std::clamp<int>(
+      kReferenceDepth + std::lround((depth - reference_depth_) / kDepthStep), 0,
+      kDepths - 1);
+  LazyDiscriminant& lazy = discriminants_[step];
+  std::call_once(lazy.once, [&] {
+    const auto steps = static_cast<float>(step - kReferenceDepth);
+    lazy.solved.emplace(profiles_, panel_,
+                        reference_depth_ + steps * kDepthStep);
+  });
+  return *lazy.solved;
+}
+
+float Scorer::Unexplained(const CellValues& cell) const {
+  // Platforms and single cells differ from a type's mean by up to this much.
+  constexpr float kUsualFold = 4.5F;
+  // Of kCellTotal. Below this, a gene is often missed or ambient.
+  constexpr float kFaintLevel = 5;
+  // Values taken as they are cannot be compared with shares of molecules.
+  if (normalizer_.scale() == v1::SCALE_AS_IS || !(cell.total() > 0)) return 0;
+  const std::span<const float> values = cell.values();
+  const float unit = cell.total() / normalizer_.total();
+  // In a shallow cell, the smallest value is one molecule, which is no news.
+  const float slack = MinOf(values) + kFaintLevel * unit;
+  float excess = 0;
+  for (int i = 0; i < cell.size(); ++i) {
+    const float limit =
+        kUsualFold * (ceilings_[cell.genes()[i]] * unit + slack);
+    if (values[i] > limit) excess += values[i] * std::log(values[i] / limit);
+  }
+  return std::sqrt(excess / cell.total());
+}
+
+int Scorer::GatherPanel(Assessment& cell) const {
+  const std::span<const uint32_t> genes = cell.values_.genes();
+  const std::span<const float> values = cell.values_.values();
+  cell.slots_.resize(panel_.size() + 1);
+  cell.levels_.resize(panel_.size() + 1);
+  // Always writes and only sometimes advances: a branch here mispredicts.
+  const int32_t* slot_of_gene = slot_of_gene_.data();
+  uint32_t* slots = cell.slots_.data();
+  float* levels = cell.levels_.data();
+  size_t entries = 0;
+  for (size_t i = 0; i < genes.size(); ++i) {
+    const int32_t slot = slot_of_gene[genes[i]];
+    slots[entries] = slot;
+    levels[entries] = values[i];
+    entries += slot >= 0;
+  }
+  const float scale = 1 / (std::sqrt(SumOfSquares(values)) + kTiny);
+  for (size_t i = 0; i < entries; ++i) levels[i] *= scale;
+  return static_cast<int>(entries);
+}
+
+float Scorer::SpecificRatio(const Discriminant& discriminant, int type,
+                            int entries, Assessment& cell) const {
+  std::vector<float>& level_of_slot = cell.level_of_slot_;
+  level_of_slot.resize(panel_.size());
+  for (int i = 0; i < entries; ++i) {
+    level_of_slot[cell.slots_[i]] = cell.levels_[i];
+  }
+  const Discriminant::Type& expected = discriminant.types[type];
+  float sum = 0;
+  for (size_t i = 0; i < expected.specific_levels.size(); ++i) {
+    const SpecificGene& gene = panel_.specific[type][i];
+    // Capped, so that one strong gene does not make up for missing ones.
+    sum += gene.weight *
+           std::min(level_of_slot[gene.slot], expected.specific_levels[i]);
+  }
+  for (int i = 0; i < entries; ++i) level_of_slot[cell.slots_[i]] = 0;
+  // A type that has no specific genes gets no verdict from them.
+  return expected.specific_levels.empty() ? 1 : sum / expected.specific_sum;
+}
+
+float Scorer::Stray(const Discriminant& discriminant, int type,
+                    Assessment& cell) const {
+  // What is left of the responses once the type has explained its part.
+  for (const uint32_t other : all_types_) {
+    cell.responses_[other] -=
+        cell.evidence.amplitude * discriminant.between(other, type);
+  }
+  cell.strays_.resize(cell.responses_.size());
+  SumRows(discriminant.between_inverse.data(), all_types_, cell.responses_,
+          cell.strays_);
+  const Discriminant::Type& expected = discriminant.types[type];
+  const float squared = std::inner_product(
+      cell.strays_.begin(), cell.strays_.end(), cell.responses_.begin(), 0.0F);
+  return std::sqrt(std::max(squared - expected.stray_noise, 0.0F) /
+                   expected.response);
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,94 @@
+#ifndef CELLTAXA_CORE_METHODS_LINEAR_SCORER_H_
+#define CELLTAXA_CORE_METHODS_LINEAR_SCORER_H_
+
+#include <array>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "celltaxa/v1/call.pb.h"
+#include "core/cells/normalizer.h"
+#include "core/methods/linear/calibration.h"
+#include "core/methods/linear/discriminant.h"
+#include "core/methods/linear/panel.h"
+
+namespace celltaxa {
+
+// What a Scorer makes of one cell. Reuse it from cell to cell, one per thread.
+class Assessment {
+ public:
+  // Set if the cell cannot be judged, and then the rest means nothing.
+  v1::StopReason obstacle = v1::STOP_REASON_UNSPECIFIED;
+  // For each type, how far the cell lies towards it, in deviations of the
+  // noise, plus its AbundanceBonus. Finite.
+  std::vector<float> scores;
+  // For the type with the highest score.
+  Evidence evidence;
+
+ private:
+  friend class Scorer;
+
+  CellValues values_;
+  // The cell's entries on the panel, at unit length.
+  std::vector<uint32_t> slots_;
+  std::vector<float> levels_;
+  // Zero between cells.
+  std::vector<float> level_of_slot_;
+  std::vector<float> responses_;
+  std::vector<float> strays_;
+};
+
+// Measures cells of one gene list against a model's types. Thread-safe.
+class Scorer {
+ public:
+  // `profiles` outlive it. `normalizer` has at least one of their genes.
+  Scorer(const TypeProfiles& profiles, Normalizer normalizer);
+
+  void Assess(SparseCell cell, Assessment& out) const;
+
+  const Normalizer& normalizer() const { return normalizer_; }
+
+  // Roughly the memory held once cells of every depth have come.
+  int64_t bytes() const;
+
+ private:
+  // Cells are judged at the nearest of these depths, which are kDepthStep apart
+  // around the reference's own: from 55 times fewer genes to 20 times more.
+  static constexpr int kDepths = 15;
+  static constexpr int kReferenceDepth = 8;
+  static constexpr float kDepthStep = 0.5F;
+
+  // Most queries need only a few, so each is solved when first asked for.
+  struct LazyDiscriminant {
+    std::once_flag once;
+    std::optional<Discriminant> solved;
+  };
+
+  const Discriminant& DiscriminantFor(int detected_genes) const;
+  // `cell` has linear values.
+  float Unexplained(const CellValues& cell) const;
+  // Returns how many of the panel's genes the cell expresses.
+  int GatherPanel(Assessment& cell) const;
+  float SpecificRatio(const Discriminant& discriminant, int type, int entries,
+                      Assessment& cell) const;
+  float Stray(const Discriminant& discriminant, int type,
+              Assessment& cell) const;
+
+  const TypeProfiles& profiles_;
+  Normalizer normalizer_;
+  GenePanel panel_;
+  float reference_depth_;
+  // For each of the model's genes, its position in the panel or -1.
+  std::vector<int32_t> slot_of_gene_;
+  // For each of the model's genes, the most that any type has of kCellTotal.
+  std::vector<float> ceilings_;
+  std::vector<float> bonuses_;
+  // 0, 1, 2 and so on.
+  std::vector<uint32_t> all_types_;
+  mutable std::array<LazyDiscriminant, kDepths> discriminants_;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_METHODS_LINEAR_SCORER_H_

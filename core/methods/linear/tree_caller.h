@@ -1,0 +1,49 @@
+#ifndef CELLTAXA_CORE_METHODS_LINEAR_TREE_CALLER_H_
+#define CELLTAXA_CORE_METHODS_LINEAR_TREE_CALLER_H_
+
+#include <span>
+#include <vector>
+
+#include "celltaxa/v1/options.pb.h"
+#include "core/cells/cell_matrix.h"
+#include "core/methods/call.h"
+#include "core/methods/linear/scorer.h"
+#include "core/tree/tree.h"
+
+namespace celltaxa {
+
+// A cell stops above a node that has less support than this. It is under one
+// half because the likeliest of many fine types is still worth naming.
+inline constexpr float kDefaultMinConfidence = 0.3F;
+
+// Sums each cell's probabilities up the tree, and follows them down as far as
+// they are high enough. Thread-safe.
+class TreeCaller {
+ public:
+  // `profiles` and `tree` outlive it.
+  TreeCaller(const TypeProfiles& profiles, const Tree& tree,
+             Normalizer normalizer, const v1::AnnotateOptions& options);
+
+  // Fills `calls`, which holds a default Call per cell.
+  void Classify(const CellMatrix& cells, std::span<Call> calls) const;
+
+  const Scorer& scorer() const { return scorer_; }
+
+ private:
+  // `support` has the probability of each node, given a type of the reference.
+  void Descend(std::span<const float> support, int likeliest, float unknown,
+               Call& call) const;
+  // The `count` likeliest types at or below `node`.
+  std::vector<NodeScore> Likeliest(std::span<const float> probabilities,
+                                   int node, int count) const;
+
+  std::span<const int> node_of_type_;
+  const Tree& tree_;
+  Scorer scorer_;
+  float min_confidence_;
+  int top_scores_;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_METHODS_LINEAR_TREE_CALLER_H_
