@@ -7,6 +7,8 @@ find_package(gRPC CONFIG REQUIRED)
 find_package(absl CONFIG REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(Eigen3 3.4 CONFIG REQUIRED)
+# Eigen would otherwise order a product's sums by the machine's cache sizes.
+target_compile_definitions(Eigen3::Eigen INTERFACE EIGEN_NO_CPUID)
 find_package(fmt CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)

@@ -89,7 +89,7 @@ MatrixXf ShrunkDifferences(const TypeProfiles& profiles,
                            const Expected& expected, const VectorXf& weights,
                            const ArrayXf& average, const ArrayXf& pooled) {
   ArrayXXf differences = expected.means.colwise() - average;
-  const ArrayXf between = differences.square().matrix() * weights;
+  const ArrayXf between = (differences.square().matrix() * weights).array();
   for (int type = 0; type < profiles.types(); ++type) {
     const auto cells = static_cast<float>(profiles.cells[type]);
     const ArrayXf signal = differences.col(type).square() + between;
@@ -148,8 +148,8 @@ Discriminant::Discriminant(const TypeProfiles& profiles, const GenePanel& panel,
     : types(profiles.types()) {
   const VectorXf weights = profiles.Weights();
   const Expected expected = ExpectedAt(profiles, panel, weights, depth);
-  const ArrayXf average = expected.means.matrix() * weights;
-  const ArrayXf pooled = expected.variances.matrix() * weights;
+  const ArrayXf average = (expected.means.matrix() * weights).array();
+  const ArrayXf pooled = (expected.variances.matrix() * weights).array();
   const MatrixXf differences =
       ShrunkDifferences(profiles, expected, weights, average, pooled);
 
@@ -157,7 +157,7 @@ Discriminant::Discriminant(const TypeProfiles& profiles, const GenePanel& panel,
   MatrixXf nuisances(panel.size(), expected.factors.cols() + 1);
   nuisances.leftCols(expected.factors.cols()) = expected.factors;
   nuisances.rightCols(1) = average;
-  const ArrayXf levels = expected.means.square().matrix() * weights;
+  const ArrayXf levels = (expected.means.square().matrix() * weights).array();
   const ArrayXf diagonal =
       (pooled - expected.factors.array().square().rowwise().sum()).max(0) +
       kRidge * pooled.mean() + kPlatformVariance * levels + kTiny;

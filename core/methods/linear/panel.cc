@@ -58,7 +58,8 @@ std::vector<std::vector<SpecificGene>> SpecificGenes(
   const Eigen::ArrayXXf variances =
       RowsOf(profiles.variances, genes).rowwise() /
       lengths.square().transpose();
-  const Eigen::ArrayXf pooled = variances.matrix() * profiles.Weights();
+  const Eigen::ArrayXf pooled =
+      (variances.matrix() * profiles.Weights()).array();
   const Eigen::ArrayXf total = means.rowwise().sum();
   std::vector<std::vector<SpecificGene>> specific(profiles.types());
   for (int type = 0; type < profiles.types(); ++type) {
@@ -114,7 +115,8 @@ std::vector<std::vector<int>> TellingGenes(const TypeProfiles& profiles,
   const int per_pair =
       std::max(kMinNeighborPicks, kNeighborPicks / (types * neighbors));
   ParallelFor(types, [&](int type) {
-    Eigen::ArrayXf cosines = directions.transpose() * directions.col(type);
+    Eigen::ArrayXf cosines =
+        (directions.transpose() * directions.col(type)).array();
     cosines[type] = -1;
     std::vector<std::vector<int>> lists = {picks[type]};
     for (const int other : HighestOf(cosines, neighbors)) {
