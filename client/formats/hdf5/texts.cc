@@ -84,11 +84,15 @@ Texts NumberTexts(const ListReader& list, hid_t type,
 
 }  // namespace
 
+bool IsList(const Node& node) {
+  const std::vector<int64_t>& shape = node.shape();
+  return !node.is_group() &&
+         (shape.size() < 2 || (shape.size() == 2 && shape[1] == 1));
+}
+
 absl::StatusOr<Texts> OpenTexts(const Node& dataset,
                                 const std::string& member) {
-  const std::vector<int64_t>& shape = dataset.shape();
-  if (dataset.is_group() || shape.size() > 2 ||
-      (shape.size() == 2 && shape[1] != 1)) {
+  if (!IsList(dataset)) {
     return BadFile("{} does not have one value per row", dataset.name());
   }
   Prepare();

@@ -12,6 +12,9 @@
 
 namespace celltaxa::hdf5 {
 
+// Whether the node is a dataset with one value in each row.
+bool IsList(const Node& node);
+
 // Opens a list of strings, numbers or booleans; of a compound dataset, the
 // field `member`. A number gives its shortest form, and NaN is missing.
 absl::StatusOr<Texts> OpenTexts(const Node& dataset,

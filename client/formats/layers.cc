@@ -1,0 +1,94 @@
+#include "client/formats/layers.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "client/formats/errors.h"
+#include "client/formats/hdf5/matrices.h"
+
+namespace celltaxa {
+namespace {
+
+// Layers of counts are the best stand-ins for X, and then those of logarithms.
+int LayerRank(const std::string& name) {
+  const std::string lower = absl::AsciiStrToLower(name);
+  const auto has = [&](const char* word) {
+    return lower.find(word) != std::string::npos;
+  };
+  if (has("count") || has("raw") || has("umi")) return 0;
+  return has("log") || has("norm") || lower == "data" ? 1 : 2;
+}
+
+absl::Status AddOtherLayers(const hdf5::Node& root,
+                            std::vector<Layer>& layers) {
+  if (!root.Has("layers")) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const hdf5::Node group, root.Child("layers"));
+  ASSIGN_OR_RETURN(std::vector<std::string> names, group.Children());
+  std::ranges::stable_sort(names, {}, LayerRank);
+  for (const std::string& name : names) {
+    const bool taken = std::ranges::count(layers, name, &Layer::name) > 0;
+    layers.push_back({taken ? "layers/" + name : name, "layers/" + name});
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Layer> NamedLayer(const std::vector<Layer>& layers,
+                                 const std::string& name) {
+  std::vector<std::string> names;
+  for (const Layer& layer : layers) {
+    if (layer.name == name || layer.matrix == name)
+      return Layer{name, layer.matrix};
+    names.push_back(layer.name);
+  }
+  return kNotFound("LAYER_NOT_FOUND",
+                   "there is no layer {}; the layers are: {}", Quoted(name),
+                   Listed(names));
+}
+
+// If all are scaled, gives the first, whose values are then refused with their
+// cell and gene.
+absl::StatusOr<Layer> FirstUsableLayer(const hdf5::Node& root,
+                                       const std::vector<Layer>& layers,
+                                       std::vector<std::string>& notes) {
+  const Layer* scaled = nullptr;
+  for (const Layer& layer : layers) {
+    ASSIGN_OR_RETURN(const hdf5::Node node, root.Child(layer.matrix));
+    // anndata writes None as a dataset with no extents.
+    if (!node.is_group() && node.shape().empty()) continue;
+    if (layer.name == "X" && layers.size() == 1) return layer;
+    ASSIGN_OR_RETURN(const bool is_scaled, hdf5::LooksScaled(node));
+    if (is_scaled) {
+      if (scaled == nullptr) scaled = &layer;
+      continue;
+    }
+    if (layer.name != "X") {
+      notes.push_back(
+          fmt::format("{}, so {} is read; --layer chooses another",
+                      scaled != nullptr
+                          ? scaled->name + " is scaled (it has negative values)"
+                          : "there is no X",
+                      Quoted(layer.name)));
+    }
+    return layer;
+  }
+  if (scaled != nullptr) return *scaled;
+  return BadFile("there is no matrix: no X, raw or layer");
+}
+
+}  // namespace
+
+absl::StatusOr<Layer> ChooseLayer(const hdf5::Node& root,
+                                  std::vector<Layer> main_layers,
+                                  const ReadOptions& options, FileInfo& info) {
+  std::vector<Layer> layers = std::move(main_layers);
+  std::erase_if(layers,
+                [&](const Layer& layer) { return !root.Has(layer.matrix); });
+  RETURN_IF_ERROR(AddOtherLayers(root, layers));
+  ASSIGN_OR_RETURN(Layer layer, options.layer.empty()
+                                    ? FirstUsableLayer(root, layers, info.notes)
+                                    : NamedLayer(layers, options.layer));
+  info.layer = layer.name;
+  return layer;
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,108 @@
+#include <memory>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "client/formats/errors.h"
+#include "client/formats/market_folder.h"
+#include "client/formats/readers.h"
+#include "client/formats/text/matrix_market.h"
+#include "client/formats/text/table.h"
+
+namespace celltaxa {
+namespace {
+
+using SharedTable = std::shared_ptr<const Table>;
+
+absl::StatusOr<SharedTable> ReadNameTable(const std::filesystem::path& path) {
+  // A list of single names has no delimiter to detect, and may have spaces.
+  const bool is_csv =
+      path.filename().native().find(".csv") != std::string::npos;
+  ASSIGN_OR_RETURN(Table table, InFile(path.filename(),
+                                       Table::Read(path, is_csv ? ',' : '\t')));
+  return std::make_shared<const Table>(std::move(table));
+}
+
+// Whether the table has a row for each of `count`, and perhaps a header.
+bool HasRowsFor(const Table& table, int64_t count) {
+  return table.rows() == count || table.rows() == count + 1;
+}
+
+Texts TableColumn(const SharedTable& table, int64_t first_row, int column) {
+  return {table->rows() - first_row,
+          [=](int64_t row, std::span<std::string> out) {
+            for (std::string& text : out)
+              text = table->at(first_row + row++, column);
+            return absl::OkStatus();
+          }};
+}
+
+// The columns are named by the header, if there is one.
+Frame FrameOfTable(const SharedTable& table, int64_t rows) {
+  const int64_t first_row = table->rows() - rows;
+  Frame frame = {TableColumn(table, first_row, 0)};
+  if (first_row == 0) return frame;
+  // R names no column for its row names.
+  const int unnamed = table->width() == table->width(0) + 1 ? 1 : 0;
+  for (int column = unnamed; column < table->width(); ++column) {
+    const std::string name(table->at(0, column - unnamed));
+    if (!name.empty()) frame.Add(name, TableColumn(table, 1, column));
+  }
+  return frame;
+}
+
+Frame FeatureFrameOfTable(const SharedTable& table, int64_t rows) {
+  Frame frame = FrameOfTable(table, rows);
+  if (!frame.columns.empty() || table->width() < 2) return frame;
+  frame.index = TableColumn(table, 0, 1);
+  frame.Add("gene_ids", TableColumn(table, 0, 0));
+  frame.Add("gene_symbols", frame.index);
+  if (table->width() > 2) frame.Add("feature_types", TableColumn(table, 0, 2));
+  return frame;
+}
+
+}  // namespace
+
+absl::StatusOr<FileParts> ReadMatrixMarketParts(
+    const std::filesystem::path& path, const ReadOptions& options) {
+  ASSIGN_OR_RETURN(const MarketFiles files, FindMarketFiles(path));
+  const std::string name = files.matrix.filename();
+  ASSIGN_OR_RETURN(LineReader lines,
+                   InFile(name, LineReader::Open(files.matrix)));
+  ASSIGN_OR_RETURN(const MarketHeader header,
+                   InFile(name, ReadMarketHeader(lines)));
+  ASSIGN_OR_RETURN(const SharedTable features, ReadNameTable(files.features));
+  ASSIGN_OR_RETURN(const SharedTable barcodes, ReadNameTable(files.barcodes));
+
+  const bool fits_rows = options.genes_in != GenesIn::kColumns &&
+                         HasRowsFor(*features, header.rows) &&
+                         HasRowsFor(*barcodes, header.columns);
+  const bool fits_columns = options.genes_in != GenesIn::kRows &&
+                            HasRowsFor(*features, header.columns) &&
+                            HasRowsFor(*barcodes, header.rows);
+  if (!fits_rows && !fits_columns) {
+    return BadFile(
+        "{} has {} rows and {} columns, but {} lists {} genes and {} lists {} "
+        "cells",
+        name, header.rows, header.columns, files.features.filename().native(),
+        features->rows(), files.barcodes.filename().native(), barcodes->rows());
+  }
+  FileParts parts = {{.format = "Matrix Market",
+                      .layer = "X",
+                      .paths = {files.matrix, files.features, files.barcodes}}};
+  ASSIGN_OR_RETURN(parts.matrix,
+                   OpenMarketMatrix(std::move(lines), header, fits_rows));
+  parts.cells = FrameOfTable(barcodes, parts.matrix.cells);
+  parts.features = FeatureFrameOfTable(features, parts.matrix.features);
+  for (const auto& [table, rows, file] :
+       {std::tuple(features, parts.matrix.features, files.features),
+        std::tuple(barcodes, parts.matrix.cells, files.barcodes)}) {
+    if (table->rows() == rows) continue;
+    parts.info.notes.push_back(fmt::format(
+        "{} has one row too many, so its first, {}, is taken for a header",
+        file.filename().native(), Quoted(table->at(0, 0))));
+  }
+  return parts;
+}
+
+}  // namespace celltaxa
