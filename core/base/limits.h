@@ -15,9 +15,13 @@ inline constexpr int kMaxGeneMapPairs = 1'000'000;
 // Distinct labels of a reference.
 inline constexpr int kMaxTypes = 2'000;
 inline constexpr int kMaxTreeNodes = 2 * kMaxTypes;
+// Types times genes, which training holds in memory several times over.
+inline constexpr int64_t kMaxTypeGenes = 80'000'000;
 // Bytes of a gene's name, a label or a donor's name.
 inline constexpr int kMaxNameBytes = 1'024;
 inline constexpr int kMaxBatchCells = 100'000;
+// Scores and level weights in the calls of one batch.
+inline constexpr int64_t kMaxBatchScores = 4'000'000;
 inline constexpr int kMaxMessageBytes = 64 << 20;
 inline constexpr int64_t kMaxReferenceCells = 100'000'000;
 

@@ -1,4 +1,4 @@
 celltaxa_library(cells
-  SOURCES cell_matrix.cc column.cc normalizer.cc reference.cc scale.cc
-          type_summaries.cc
+  SOURCES batch_proto.cc cell_matrix.cc cell_sampler.cc column.cc normalizer.cc
+          reference.cc scale.cc type_summaries.cc
   DEPS base genes kernels messages_proto PkgConfig::xxhash)

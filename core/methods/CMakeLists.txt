@@ -1,5 +1,6 @@
-add_library(method INTERFACE)
-target_link_libraries(method INTERFACE cells tree)
+celltaxa_library(method
+  SOURCES call_proto.cc
+  DEPS cells tree)
 
 add_subdirectory(ensemble)
 add_subdirectory(linear)

@@ -1,0 +1,7 @@
+#include "core/base/version.h"
+
+namespace celltaxa {
+
+const char* ProductVersion() { return CELLTAXA_VERSION; }
+
+}  // namespace celltaxa

@@ -1,0 +1,41 @@
+#ifndef CELLTAXA_CORE_MODEL_BOUND_MODEL_H_
+#define CELLTAXA_CORE_MODEL_BOUND_MODEL_H_
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/methods/method.h"
+#include "core/model/model.h"
+
+namespace celltaxa {
+
+// A model bound to a query's gene list, scale and options. It keeps the model
+// alive. Immutable and thread-safe.
+class BoundModel {
+ public:
+  // `profile` is null, or what FitQuery gave for this model.
+  static absl::StatusOr<std::shared_ptr<const BoundModel>> Create(
+      std::shared_ptr<const Model> model, const v1::GeneList& genes,
+      v1::Scale scale, const v1::AnnotateOptions& options = {},
+      const v1::QueryProfile* profile = nullptr);
+
+  const Model& model() const { return *model_; }
+  const BoundClassifier& classifier() const { return *classifier_; }
+  const v1::GeneMatchReport& gene_report() const { return gene_report_; }
+
+  // A call for each cell, on all cores. `cells` have the bound gene list.
+  std::vector<Call> Classify(const CellMatrix& cells) const;
+
+ private:
+  BoundModel() = default;
+
+  std::shared_ptr<const Model> model_;
+  std::unique_ptr<const BoundClassifier> classifier_;
+  v1::GeneMatchReport gene_report_;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_MODEL_BOUND_MODEL_H_

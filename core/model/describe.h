@@ -1,0 +1,18 @@
+#ifndef CELLTAXA_CORE_MODEL_DESCRIBE_H_
+#define CELLTAXA_CORE_MODEL_DESCRIBE_H_
+
+#include <span>
+
+#include "celltaxa/v1/model.pb.h"
+#include "core/methods/method.h"
+
+namespace celltaxa {
+
+// The part of a model's description that is alike for all methods: the tree,
+// and each type's cells, markers, held-out recall and confusions.
+v1::ModelDescription DescribeTraining(const TrainingSet& set,
+                                      std::span<const HeldOutCall> held_out);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_MODEL_DESCRIBE_H_
