@@ -49,3 +49,22 @@ celltaxa_proto_library(ensemble_storage_proto
 
 celltaxa_proto_library(linear_storage_proto
   PROTOS celltaxa/storage/v1/linear.proto)
+
+celltaxa_proto_library(services_proto GRPC PROTOS
+  celltaxa/v1/admin_service.proto
+  celltaxa/v1/annotation_service.proto
+  celltaxa/v1/job_service.proto
+  celltaxa/v1/model_service.proto
+  celltaxa/v1/reference_service.proto
+  DEPS messages_proto gRPC::grpc++
+)
+
+celltaxa_proto_library(registry_proto PROTOS
+  celltaxa/storage/v1/registry.proto
+  DEPS services_proto
+)
+
+celltaxa_proto_library(cli_proto PROTOS
+  celltaxa/cli/v1/output.proto
+  DEPS services_proto
+)

@@ -1,0 +1,28 @@
+celltaxa_library(server_runtime
+  SOURCES access/authenticator.cc access/token_file.cc runtime/digest.cc
+          runtime/file_lock.cc runtime/log.cc runtime/metrics.cc
+  DEPS base services_proto transport absl::synchronization absl::time
+       OpenSSL::Crypto prometheus-cpp::pull)
+
+celltaxa_library(registry
+  SOURCES registry/backup.cc registry/data_folder.cc registry/model_file.cc
+          registry/model_names.cc registry/model_registry.cc
+          registry/reference_store.cc registry/reference_upload.cc
+          registry/store.cc
+  DEPS model registry_proto server_runtime RocksDB::rocksdb-shared)
+
+celltaxa_library(backend
+  SOURCES annotation/annotator.cc annotation/cache.cc annotation/engine.cc
+          jobs/job_kinds.cc jobs/job_runner.cc jobs/job_store.cc
+  DEPS registry)
+
+celltaxa_library(server
+  SOURCES embedded.cc server.cc replica/follower.cc replica/forwarder.cc
+          rpc/admin_service.cc rpc/annotation_service.cc rpc/gate.cc
+          rpc/job_service.cc rpc/listener.cc rpc/model_service.cc
+          rpc/reference_service.cc
+  DEPS backend gRPC::grpc++_reflection)
+
+# g++ 12 wrongly finds an uninitialised value in an optional of a moved object.
+set_source_files_properties(embedded.cc registry/backup.cc PROPERTIES
+  COMPILE_OPTIONS -Wno-maybe-uninitialized)

@@ -1,0 +1,52 @@
+// Who is calling, and what they may do with things that have an owner.
+
+#ifndef CELLTAXA_SERVER_ACCESS_CALLER_H_
+#define CELLTAXA_SERVER_ACCESS_CALLER_H_
+
+#include <string>
+#include <string_view>
+
+#include "celltaxa/v1/admin_service.pb.h"
+#include "core/base/status.h"
+
+namespace celltaxa {
+
+struct Caller {
+  // Whoever owns the data folder, or anyone if the server has no tokens. No
+  // token can have this name.
+  static Caller Local() { return {"(local)", v1::ROLE_ADMINISTER}; }
+
+  // Whether the caller may do what `needed` may. Administrators may do all.
+  bool Has(v1::Role needed) const {
+    return role == needed || role == v1::ROLE_ADMINISTER ||
+           (role == v1::ROLE_TRAIN && needed == v1::ROLE_ANNOTATE);
+  }
+
+  // `Owned` has owner() and shared(). What a caller cannot see is reported to
+  // them as not found.
+  template <typename Owned>
+  bool CanSee(const Owned& thing) const {
+    return thing.shared() || Owns(thing) || role == v1::ROLE_REPLICA;
+  }
+
+  template <typename Owned>
+  bool Owns(const Owned& thing) const {
+    return role == v1::ROLE_ADMINISTER ||
+           (role != v1::ROLE_REPLICA && thing.owner() == name);
+  }
+
+  // `action` is such as "delete this model".
+  template <typename Owned>
+  absl::Status CheckOwns(const Owned& thing, std::string_view action) const {
+    if (Owns(thing)) return absl::OkStatus();
+    return kPermissionDenied(
+        "NOT_OWNER", "only its owner or an administrator can {}", action);
+  }
+
+  std::string name;
+  v1::Role role = v1::ROLE_UNSPECIFIED;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_SERVER_ACCESS_CALLER_H_

@@ -1,0 +1,43 @@
+#ifndef CELLTAXA_SERVER_BACKEND_H_
+#define CELLTAXA_SERVER_BACKEND_H_
+
+#include <atomic>
+#include <memory>
+#include <utility>
+
+#include "server/annotation/engine.h"
+#include "server/jobs/job_runner.h"
+#include "server/limits.h"
+#include "server/registry/model_registry.h"
+#include "server/registry/reference_store.h"
+
+namespace celltaxa {
+
+// The parts of a server that owns its data. A replica has an engine alone.
+struct Backend {
+  Backend(std::unique_ptr<Store> opened, const ServerLimits& limits,
+          bool transient, Metrics& metrics)
+      : limits(limits),
+        store(std::move(opened)),
+        models(*store),
+        references(*store),
+        jobs(*store, limits.jobs),
+        engine(models, limits.cache_bytes, metrics),
+        runner(jobs, {models, references, engine},
+               {store->writable() ? limits.job_workers : 0, transient},
+               metrics) {}
+
+  const ServerLimits limits;
+  const std::unique_ptr<Store> store;
+  ModelRegistry models;
+  ReferenceStore references;
+  JobStore jobs;
+  Engine engine;
+  JobRunner runner;
+  // Set when the server is stopping, so that watchers of jobs let go.
+  std::atomic<bool> draining = false;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_SERVER_BACKEND_H_

@@ -1,0 +1,160 @@
+#include "server/jobs/job_store.h"
+
+#include <string>
+#include <utility>
+
+#include "google/protobuf/util/time_util.h"
+#include "server/registry/keys.h"
+#include "server/registry/listing.h"
+#include "transport/job_facts.h"
+
+namespace celltaxa {
+namespace {
+
+using google::protobuf::util::TimeUtil;
+
+constexpr size_t kMaxRequestIdBytes = 128;
+constexpr size_t kMaxSpecBytes = 16 << 20;
+
+std::string RequestKey(const std::string& owner, const std::string& id) {
+  return keys::kRequests + owner + "/" + id;
+}
+
+storage::v1::PendingJob PendingOf(const v1::Job& job) {
+  storage::v1::PendingJob pending;
+  pending.set_id(job.id());
+  pending.set_reference(job.spec().reference());
+  return pending;
+}
+
+void PutJob(const storage::v1::Job& stored, Changes& changes) {
+  const v1::Job& job = stored.job();
+  changes.Put(keys::Numbered(keys::kJobs, job.id()), stored);
+  std::string pending_key = keys::Numbered(keys::kPending, job.id());
+  if (HasEnded(job)) {
+    changes.deleted_keys.push_back(std::move(pending_key));
+  } else {
+    changes.Put(std::move(pending_key), PendingOf(job));
+  }
+}
+
+}  // namespace
+
+void EndJob(const absl::Status& outcome, v1::Job& job) {
+  *job.mutable_end_time() = TimeUtil::GetCurrentTime();
+  if (outcome.ok()) return job.set_state(v1::JOB_STATE_SUCCEEDED);
+  job.set_state(absl::IsCancelled(outcome) ? v1::JOB_STATE_CANCELLED
+                                           : v1::JOB_STATE_FAILED);
+  v1::JobError& error = *job.mutable_error();
+  error.set_code(outcome.raw_code());
+  error.set_reason(ReasonOf(outcome));
+  error.set_message(MessageOf(outcome));
+}
+
+absl::StatusOr<v1::Job> JobStore::Create(
+    const Caller& caller, const v1::CreateJobRequest& request, bool transient,
+    absl::FunctionRef<absl::Status()> check) {
+  if (request.request_id().size() > kMaxRequestIdBytes ||
+      request.spec().ByteSizeLong() > kMaxSpecBytes) {
+    return kInvalidArgument("BAD_JOB",
+                            "a request id may have {} bytes, and a spec {}",
+                            kMaxRequestIdBytes, kMaxSpecBytes);
+  }
+  const std::string request_key = RequestKey(caller.name, request.request_id());
+  storage::v1::Job stored;
+  RETURN_IF_ERROR(store_.Update([&](Changes& changes) {
+    storage::v1::PendingJob earlier;
+    ASSIGN_OR_RETURN(const bool repeated, store_.Read(request_key, earlier));
+    if (repeated) {
+      ASSIGN_OR_RETURN(stored, Get(caller, earlier.id()));
+      return absl::OkStatus();
+    }
+    RETURN_IF_ERROR(check());
+    ASSIGN_OR_RETURN(const std::vector<int64_t> pending, Pending());
+    if (std::ssize(pending) >= max_pending_) {
+      return kResourceExhausted("TOO_MANY_JOBS",
+                                "{} jobs are waiting, which is the server's "
+                                "limit; try again when some have ended",
+                                max_pending_);
+    }
+    v1::Job& job = *stored.mutable_job();
+    ASSIGN_OR_RETURN(const int64_t id,
+                     store_.TakeNumber(keys::kLastJob, changes));
+    job.set_id(id);
+    *job.mutable_spec() = request.spec();
+    job.set_state(v1::JOB_STATE_QUEUED);
+    *job.mutable_create_time() = TimeUtil::GetCurrentTime();
+    job.set_owner(caller.name);
+    stored.set_transient(transient);
+    stored.set_request_id(request.request_id());
+    stored.set_administrator(caller.role == v1::ROLE_ADMINISTER);
+    PutJob(stored, changes);
+    if (!request.request_id().empty()) changes.Put(request_key, PendingOf(job));
+    return absl::OkStatus();
+  }));
+  return stored.job();
+}
+
+absl::StatusOr<storage::v1::Job> JobStore::Get(const Caller& caller,
+                                               int64_t id) const {
+  storage::v1::Job stored;
+  ASSIGN_OR_RETURN(const bool exists,
+                   store_.Read(keys::Numbered(keys::kJobs, id), stored));
+  if (exists && caller.CanSee(stored.job())) return stored;
+  return kNotFound("JOB_NOT_FOUND",
+                   "there is no job {}; 'celltaxa jobs list' shows yours", id);
+}
+
+absl::StatusOr<v1::ListJobsResponse> JobStore::List(
+    const Caller& caller, const v1::ListJobsRequest& request) const {
+  v1::ListJobsResponse response;
+  RETURN_IF_ERROR(FillPage<storage::v1::Job>(
+      store_, keys::kJobs, request, response,
+      [&](storage::v1::Job& stored) -> absl::StatusOr<bool> {
+        if (!caller.CanSee(stored.job())) return false;
+        stored.mutable_job()->clear_result();
+        *response.add_jobs() = std::move(*stored.mutable_job());
+        return true;
+      }));
+  return response;
+}
+
+absl::StatusOr<std::vector<int64_t>> JobStore::Pending() const {
+  std::vector<int64_t> ids;
+  RETURN_IF_ERROR(ScanMessages<storage::v1::PendingJob>(
+      store_, keys::kPending, [&](const storage::v1::PendingJob& job) {
+        ids.push_back(job.id());
+        return absl::OkStatus();
+      }));
+  return ids;
+}
+
+absl::StatusOr<storage::v1::Job> JobStore::Modify(const Caller& caller,
+                                                  int64_t id, Edit edit) {
+  storage::v1::Job stored;
+  RETURN_IF_ERROR(store_.Update([&](Changes& changes) {
+    ASSIGN_OR_RETURN(stored, Get(caller, id));
+    RETURN_IF_ERROR(caller.CheckOwns(stored.job(), "change this job"));
+    RETURN_IF_ERROR(edit(stored, changes));
+    PutJob(stored, changes);
+    return absl::OkStatus();
+  }));
+  return stored;
+}
+
+absl::Status JobStore::Delete(const Caller& caller, int64_t id) {
+  return store_.Update([&](Changes& changes) {
+    ASSIGN_OR_RETURN(const storage::v1::Job stored, Get(caller, id));
+    RETURN_IF_ERROR(caller.CheckOwns(stored.job(), "delete this job"));
+    if (!HasEnded(stored.job())) {
+      return kFailedPrecondition("JOB_NOT_ENDED",
+                                 "job {} has not ended; cancel it first", id);
+    }
+    changes.deleted_keys = {
+        keys::Numbered(keys::kJobs, id),
+        RequestKey(stored.job().owner(), stored.request_id())};
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace celltaxa

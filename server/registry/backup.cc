@@ -1,0 +1,111 @@
+#include "server/registry/backup.h"
+
+#include <fcntl.h>
+
+#include <filesystem>
+#include <limits>
+#include <string>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "celltaxa/storage/v1/registry.pb.h"
+#include "google/protobuf/io/zero_copy_stream_impl.h"
+#include "google/protobuf/util/delimited_message_util.h"
+#include "server/runtime/digest.h"
+
+namespace celltaxa {
+namespace {
+
+namespace fs = std::filesystem;
+namespace io = google::protobuf::io;
+
+constexpr std::string_view kBackupLine = "celltaxa backup 1\n";
+
+std::string Delimited(const storage::v1::BackupEntry& entry) {
+  std::string bytes;
+  io::StringOutputStream stream(&bytes);
+  google::protobuf::util::SerializeDelimitedToZeroCopyStream(entry, &stream);
+  return bytes;
+}
+
+absl::StatusOr<FileLock> LockUnused(const DataFolder& folder) {
+  ASSIGN_OR_RETURN(auto lock, folder.TryLockForWriting());
+  std::error_code error;
+  if (lock && fs::is_empty(folder.database(), error)) return *std::move(lock);
+  return kFailedPrecondition(
+      "FOLDER_NOT_EMPTY",
+      "{} already has a registry; restore into a new --data-dir",
+      folder.path().string());
+}
+
+absl::Status LoadEntries(std::istream& backup, const DataFolder& folder) {
+  ASSIGN_OR_RETURN(FileLock lock, LockUnused(folder));
+  ASSIGN_OR_RETURN(const auto store,
+                   Store::OpenForWriting(folder, std::move(lock),
+                                         std::numeric_limits<int64_t>::max()));
+  io::IstreamInputStream stream(&backup);
+  Digester digester;
+  for (storage::v1::BackupEntry entry;
+       google::protobuf::util::ParseDelimitedFromZeroCopyStream(&entry, &stream,
+                                                                nullptr);
+       entry.Clear()) {
+    if (!entry.digest().empty()) {
+      if (entry.digest() != digester.Finish()) break;
+      return store->Flush();
+    }
+    digester.Add(Delimited(entry));
+    RETURN_IF_ERROR(store->PutUnlogged(entry.key(), entry.value()));
+  }
+  return kDataLoss("BAD_BACKUP",
+                   "the backup is cut short or damaged: it does not match its "
+                   "checksum");
+}
+
+}  // namespace
+
+absl::Status WriteBackup(
+    const Store& store,
+    absl::FunctionRef<absl::Status(std::string_view)> write) {
+  RETURN_IF_ERROR(write(kBackupLine));
+  Digester digester;
+  RETURN_IF_ERROR(store.Scan("",
+                             [&](std::string_view key, std::string_view value)
+                                 -> absl::StatusOr<bool> {
+                               storage::v1::BackupEntry entry;
+                               entry.set_key(key.data(), key.size());
+                               entry.set_value(value.data(), value.size());
+                               const std::string bytes = Delimited(entry);
+                               digester.Add(bytes);
+                               RETURN_IF_ERROR(write(bytes));
+                               return true;
+                             }));
+  storage::v1::BackupEntry last;
+  last.set_digest(digester.Finish());
+  return write(Delimited(last));
+}
+
+absl::Status RestoreBackup(std::istream& backup, const DataFolder& folder) {
+  std::string line(kBackupLine.size(), '\0');
+  if (!backup.read(line.data(), std::ssize(line)) || line != kBackupLine) {
+    return kInvalidArgument(
+        "BAD_BACKUP",
+        "this is not a backup that this version of celltaxa reads");
+  }
+  ASSIGN_OR_RETURN(const FileLock lock, LockUnused(folder));
+  const DataFolder staging(folder.path() / "restoring");
+  std::error_code error;
+  fs::remove_all(staging.path(), error);
+  const absl::Cleanup remove = [&] { fs::remove_all(staging.path(), error); };
+  RETURN_IF_ERROR(LoadEntries(backup, staging));
+  // Refuses a registry of a later format.
+  RETURN_IF_ERROR(Store::OpenForReading(staging).status());
+  fs::rename(staging.database(), folder.database(), error);
+  const Descriptor parent(open(folder.path().c_str(), O_RDONLY | O_CLOEXEC));
+  if (error || fsync(parent.number()) != 0) {
+    return kInternal("STORAGE_ERROR", "cannot move the registry into {}",
+                     folder.path().string());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace celltaxa

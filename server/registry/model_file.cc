@@ -1,0 +1,47 @@
+#include "server/registry/model_file.h"
+
+#include <utility>
+
+#include "server/runtime/digest.h"
+
+namespace celltaxa {
+namespace {
+
+constexpr std::string_view kModelFileKind = "celltaxa model ";
+constexpr std::string_view kModelFileLine = "celltaxa model 1\n";
+
+}  // namespace
+
+std::string EncodeModelFile(const ModelVersion& version, std::string model) {
+  storage::v1::ModelFile file;
+  file.set_name(version.name);
+  file.set_digest(version.digest);
+  file.set_model(std::move(model));
+  std::string bytes(kModelFileLine);
+  file.AppendToString(&bytes);
+  return bytes;
+}
+
+absl::StatusOr<storage::v1::ModelFile> DecodeModelFile(std::string_view bytes) {
+  if (!bytes.starts_with(kModelFileKind)) {
+    return kInvalidArgument(
+        "BAD_MODEL",
+        "this is not a model file; 'celltaxa models export' writes those");
+  }
+  if (!bytes.starts_with(kModelFileLine)) {
+    return kFailedPrecondition(
+        "NEWER_FORMAT",
+        "the model file is of a later format; upgrade celltaxa to read it");
+  }
+  bytes.remove_prefix(kModelFileLine.size());
+  storage::v1::ModelFile file;
+  if (!file.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ||
+      DigestOf(file.model()) != file.digest()) {
+    return kInvalidArgument("BAD_MODEL",
+                            "the model file is cut short or damaged: it does "
+                            "not match its checksum; copy it again");
+  }
+  return file;
+}
+
+}  // namespace celltaxa

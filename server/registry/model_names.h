@@ -1,0 +1,58 @@
+// How models are named: NAME, NAME@VERSION or NAME@ALIAS.
+
+#ifndef CELLTAXA_SERVER_REGISTRY_MODEL_NAMES_H_
+#define CELLTAXA_SERVER_REGISTRY_MODEL_NAMES_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "server/access/caller.h"
+
+namespace celltaxa {
+
+// The alias that every name has, for its highest version.
+inline constexpr char kLatest[] = "latest";
+
+struct ModelName {
+  std::string name;
+  // What followed the '@', if anything.
+  std::string selector;
+};
+
+// One immutable version.
+struct ModelVersion {
+  // NAME@VERSION.
+  std::string ToString() const;
+
+  std::string name;
+  int version = 0;
+  std::string digest;
+};
+
+absl::Status CheckModelName(const std::string& name);
+absl::Status CheckAlias(const std::string& alias);
+absl::StatusOr<ModelName> ParseModelName(const std::string& text);
+
+// The version that `wanted` means. `record` is the name's, or is empty if there
+// is none; one that the caller may not see gives the same error.
+absl::StatusOr<ModelVersion> ResolveVersion(const Caller& caller,
+                                            const v1::ModelRecord& record,
+                                            const ModelName& wanted);
+
+// Where a server gets its models: its own registry, or a primary's.
+// Thread-safe.
+class ModelSource {
+ public:
+  virtual ~ModelSource() = default;
+
+  virtual absl::StatusOr<ModelVersion> Resolve(
+      const Caller& caller, const std::string& model) const = 0;
+
+  // The serialized model, checked against its digest.
+  virtual absl::StatusOr<std::string> ReadBytes(
+      const ModelVersion& version) const = 0;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_SERVER_REGISTRY_MODEL_NAMES_H_

@@ -1,0 +1,301 @@
+#include "server/registry/model_registry.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/model/model.h"
+#include "google/protobuf/util/time_util.h"
+#include "server/limits.h"
+#include "server/registry/keys.h"
+#include "server/registry/listing.h"
+#include "server/registry/model_file.h"
+#include "server/runtime/digest.h"
+
+namespace celltaxa {
+namespace {
+
+constexpr int kMaxAliases = 1'000;
+
+template <typename Field, typename Predicate>
+void EraseFrom(Field& field, const Predicate& unwanted) {
+  field.erase(std::remove_if(field.begin(), field.end(), unwanted),
+              field.end());
+}
+
+// Adds what belongs to the name, and so can change.
+void AddNameFacts(const v1::ModelRecord& record, v1::Model& model) {
+  model.set_owner(record.owner());
+  model.set_shared(record.shared());
+  if (model.version() == record.versions().rbegin()->version()) {
+    model.add_aliases(kLatest);
+  }
+  for (const v1::AliasRecord& alias : record.aliases()) {
+    if (alias.version() == model.version()) model.add_aliases(alias.alias());
+  }
+}
+
+absl::Status JustDeleted(const ModelVersion& version) {
+  return kNotFound("MODEL_NOT_FOUND", "the model {} has just been deleted",
+                   version.ToString());
+}
+
+}  // namespace
+
+absl::StatusOr<PackedModel> PackedModel::Of(const Model& model) {
+  PackedModel packed = {.bytes = SerializeModel(model),
+                        .description = model.description};
+  // Protobuf gives no bytes for a message of over 2 GiB.
+  if (packed.bytes.empty() || packed.bytes.size() > kMaxModelBytes) {
+    return kResourceExhausted("MODEL_TOO_LARGE",
+                              "the model is over the limit of {} bytes; train "
+                              "on fewer cells or types",
+                              kMaxModelBytes);
+  }
+  packed.digest = DigestOf(packed.bytes);
+  return packed;
+}
+
+absl::StatusOr<v1::ModelRecord> ModelRegistry::ReadRecord(
+    const std::string& name) const {
+  v1::ModelRecord record;
+  RETURN_IF_ERROR(store_.Read(keys::kNames + name, record).status());
+  return record;
+}
+
+absl::StatusOr<ModelRegistry::Found> ModelRegistry::Find(
+    const Caller& caller, const std::string& model) const {
+  Found found;
+  ASSIGN_OR_RETURN(found.wanted, ParseModelName(model));
+  ASSIGN_OR_RETURN(found.record, ReadRecord(found.wanted.name));
+  ASSIGN_OR_RETURN(found.version,
+                   ResolveVersion(caller, found.record, found.wanted));
+  return found;
+}
+
+absl::StatusOr<ModelVersion> ModelRegistry::Resolve(
+    const Caller& caller, const std::string& model) const {
+  ASSIGN_OR_RETURN(const Found found, Find(caller, model));
+  return found.version;
+}
+
+absl::StatusOr<std::string> ModelRegistry::ReadBytes(
+    const ModelVersion& version) const {
+  ASSIGN_OR_RETURN(auto bytes,
+                   store_.Get(keys::OfVersion(keys::kModels, version.name,
+                                              version.version)));
+  if (!bytes) return JustDeleted(version);
+  if (DigestOf(*bytes) != version.digest) {
+    return kDataLoss("CORRUPT_REGISTRY",
+                     "the model {} does not match its checksum; train or "
+                     "import it again, or restore a backup",
+                     version.ToString());
+  }
+  return *std::move(bytes);
+}
+
+absl::StatusOr<v1::ListModelsResponse> ModelRegistry::List(
+    const Caller& caller, const v1::ListModelsRequest& request) const {
+  v1::ListModelsResponse response;
+  RETURN_IF_ERROR(FillPage<v1::Model>(
+      store_, keys::kVersions, request, response,
+      [&](v1::Model& model) -> absl::StatusOr<bool> {
+        ASSIGN_OR_RETURN(const auto record, ReadRecord(model.name()));
+        if (record.versions().empty() || !caller.CanSee(record)) return false;
+        AddNameFacts(record, model);
+        v1::ModelDescription& description = *model.mutable_description();
+        description.clear_tree();
+        description.clear_types();
+        *response.add_models() = std::move(model);
+        return true;
+      }));
+  return response;
+}
+
+absl::StatusOr<v1::Model> ModelRegistry::Get(const Caller& caller,
+                                             const std::string& model) const {
+  ASSIGN_OR_RETURN(const Found found, Find(caller, model));
+  v1::Model result;
+  ASSIGN_OR_RETURN(
+      const bool exists,
+      store_.Read(keys::OfVersion(keys::kVersions, found.version.name,
+                                  found.version.version),
+                  result));
+  if (!exists) return JustDeleted(found.version);
+  AddNameFacts(found.record, result);
+  return result;
+}
+
+absl::StatusOr<std::string> ModelRegistry::Export(
+    const Caller& caller, const std::string& model) const {
+  ASSIGN_OR_RETURN(const Found found, Find(caller, model));
+  if (caller.role != v1::ROLE_REPLICA) {
+    RETURN_IF_ERROR(caller.CheckOwns(found.record, "export this model"));
+  }
+  ASSIGN_OR_RETURN(std::string bytes, ReadBytes(found.version));
+  return EncodeModelFile(found.version, std::move(bytes));
+}
+
+absl::StatusOr<std::vector<v1::ModelRecord>> ModelRegistry::Catalog() const {
+  std::vector<v1::ModelRecord> records;
+  RETURN_IF_ERROR(ScanMessages<v1::ModelRecord>(
+      store_, keys::kNames, [&](v1::ModelRecord& record) {
+        if (!record.versions().empty()) records.push_back(std::move(record));
+        return absl::OkStatus();
+      }));
+  return records;
+}
+
+absl::Status ModelRegistry::CheckCanAdd(const Caller& caller,
+                                        const std::string& name) const {
+  RETURN_IF_ERROR(CheckModelName(name));
+  ASSIGN_OR_RETURN(const v1::ModelRecord record, ReadRecord(name));
+  if (record.versions().empty() || caller.Owns(record)) return absl::OkStatus();
+  return kPermissionDenied(
+      "NOT_OWNER", "the name '{}' is someone else's; choose another", name);
+}
+
+absl::StatusOr<ModelVersion> ModelRegistry::Add(const Caller& caller,
+                                                const std::string& name,
+                                                PackedModel model,
+                                                Changes& changes) const {
+  RETURN_IF_ERROR(CheckCanAdd(caller, name));
+  ASSIGN_OR_RETURN(v1::ModelRecord record, ReadRecord(name));
+  if (record.versions().empty()) {
+    record.set_name(name);
+    record.set_owner(caller.name);
+    record.set_shared(false);
+  }
+  const int number = record.last_version() + 1;
+  record.set_last_version(number);
+  v1::VersionRecord& version = *record.add_versions();
+  version.set_version(number);
+  version.set_digest(model.digest);
+
+  v1::Model facts;
+  facts.set_name(name);
+  facts.set_version(number);
+  facts.set_digest(model.digest);
+  *facts.mutable_create_time() =
+      google::protobuf::util::TimeUtil::GetCurrentTime();
+  facts.set_size_bytes(std::ssize(model.bytes));
+  *facts.mutable_description() = std::move(model.description);
+
+  changes.Put(keys::kNames + name, record);
+  changes.Put(keys::OfVersion(keys::kVersions, name, number), facts);
+  changes.puts.emplace_back(keys::OfVersion(keys::kModels, name, number),
+                            std::move(model.bytes));
+  return ModelVersion{name, number, model.digest};
+}
+
+absl::StatusOr<v1::Model> ModelRegistry::Import(const Caller& caller,
+                                                std::string name,
+                                                std::string_view file) {
+  ASSIGN_OR_RETURN(storage::v1::ModelFile decoded, DecodeModelFile(file));
+  if (name.empty()) name = decoded.name();
+  ASSIGN_OR_RETURN(const auto parsed, ParseModel(decoded.model()));
+  ModelVersion added;
+  RETURN_IF_ERROR(store_.Update([&](Changes& changes) {
+    ASSIGN_OR_RETURN(added, Add(caller, name,
+                                {std::move(*decoded.mutable_model()),
+                                 decoded.digest(), parsed->description},
+                                changes));
+    return absl::OkStatus();
+  }));
+  return Get(caller, added.ToString());
+}
+
+absl::Status ModelRegistry::Edit(
+    const Caller& caller, const std::string& model, std::string_view action,
+    absl::FunctionRef<absl::Status(Found&, Changes&)> edit) {
+  return store_.Update([&](Changes& changes) {
+    ASSIGN_OR_RETURN(Found found, Find(caller, model));
+    RETURN_IF_ERROR(caller.CheckOwns(found.record, action));
+    RETURN_IF_ERROR(edit(found, changes));
+    changes.Put(keys::kNames + found.record.name(), found.record);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status ModelRegistry::Delete(const Caller& caller,
+                                   const v1::DeleteModelRequest& request) {
+  const auto edit = [&](Found& found, Changes& changes) {
+    v1::ModelRecord& record = found.record;
+    const bool all = request.all_versions();
+    if (all && !found.wanted.selector.empty()) {
+      return kInvalidArgument("BAD_NAME",
+                              "to delete all versions, give the name alone");
+    }
+    if (!all && found.wanted.selector.empty() && record.versions_size() > 1) {
+      return kFailedPrecondition(
+          "SEVERAL_VERSIONS",
+          "'{0}' has {1} versions; name one, as in {0}@{2}, or ask for all",
+          record.name(), record.versions_size(), found.version.version);
+    }
+    for (const char* kind : {keys::kVersions, keys::kModels}) {
+      changes.deleted_prefixes.push_back(
+          all ? kind + record.name() + "/"
+              : keys::OfVersion(kind, record.name(), found.version.version));
+    }
+    const auto deleted = [&](const auto& entry) {
+      return all || entry.version() == found.version.version;
+    };
+    EraseFrom(*record.mutable_versions(), deleted);
+    EraseFrom(*record.mutable_aliases(), deleted);
+    return absl::OkStatus();
+  };
+  return Edit(caller, request.model(), "delete this model", edit);
+}
+
+absl::StatusOr<v1::Model> ModelRegistry::SetAlias(
+    const Caller& caller, const v1::SetAliasRequest& request) {
+  RETURN_IF_ERROR(CheckAlias(request.alias()));
+  ModelVersion target;
+  const auto edit = [&](Found& found, Changes& /*changes*/) {
+    auto& aliases = *found.record.mutable_aliases();
+    EraseFrom(aliases, [&](const v1::AliasRecord& alias) {
+      return alias.alias() == request.alias();
+    });
+    if (aliases.size() == kMaxAliases) {
+      return kResourceExhausted("TOO_MANY_ALIASES",
+                                "a model may have {} aliases", kMaxAliases);
+    }
+    v1::AliasRecord& alias = *aliases.Add();
+    alias.set_alias(request.alias());
+    alias.set_version(found.version.version);
+    target = found.version;
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(Edit(caller, request.model(), "set its aliases", edit));
+  return Get(caller, target.ToString());
+}
+
+absl::Status ModelRegistry::DeleteAlias(const Caller& caller,
+                                        const std::string& model) {
+  const auto edit = [](Found& found, Changes& /*changes*/) {
+    if (!CheckAlias(found.wanted.selector).ok()) {
+      return kInvalidArgument("BAD_NAME",
+                              "name an alias that was set, as NAME@ALIAS");
+    }
+    EraseFrom(*found.record.mutable_aliases(), [&](const auto& alias) {
+      return alias.alias() == found.wanted.selector;
+    });
+    return absl::OkStatus();
+  };
+  return Edit(caller, model, "delete its aliases", edit);
+}
+
+absl::StatusOr<v1::Model> ModelRegistry::Share(
+    const Caller& caller, const v1::ShareModelRequest& request) {
+  const auto edit = [&](Found& found, Changes& /*changes*/) {
+    if (!found.wanted.selector.empty()) {
+      return kInvalidArgument(
+          "BAD_NAME", "all versions are shared together; give the name alone");
+    }
+    found.record.set_shared(request.shared());
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(Edit(caller, request.model(), "share this model", edit));
+  return Get(caller, request.model());
+}
+
+}  // namespace celltaxa

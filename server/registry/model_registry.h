@@ -1,0 +1,85 @@
+#ifndef CELLTAXA_SERVER_REGISTRY_MODEL_REGISTRY_H_
+#define CELLTAXA_SERVER_REGISTRY_MODEL_REGISTRY_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "celltaxa/v1/model_service.pb.h"
+#include "server/registry/model_names.h"
+#include "server/registry/store.h"
+
+namespace celltaxa {
+
+struct Model;
+
+// A model in the form in which it is stored.
+struct PackedModel {
+  static absl::StatusOr<PackedModel> Of(const Model& model);
+
+  std::string bytes;
+  std::string digest;
+  v1::ModelDescription description;
+};
+
+// The stored models. model_service.proto has the contract of each request.
+// Thread-safe.
+class ModelRegistry : public ModelSource {
+ public:
+  explicit ModelRegistry(Store& store) : store_(store) {}
+
+  absl::StatusOr<ModelVersion> Resolve(const Caller& caller,
+                                       const std::string& model) const override;
+  absl::StatusOr<std::string> ReadBytes(
+      const ModelVersion& version) const override;
+
+  absl::StatusOr<v1::ListModelsResponse> List(
+      const Caller& caller, const v1::ListModelsRequest& request) const;
+  absl::StatusOr<v1::Model> Get(const Caller& caller,
+                                const std::string& model) const;
+  // A model file.
+  absl::StatusOr<std::string> Export(const Caller& caller,
+                                     const std::string& model) const;
+  // Every name that has a version.
+  absl::StatusOr<std::vector<v1::ModelRecord>> Catalog() const;
+
+  // Fails if the name is not valid, or is someone else's.
+  absl::Status CheckCanAdd(const Caller& caller, const std::string& name) const;
+  // Within a Store::Update, adds the next version of `name`.
+  absl::StatusOr<ModelVersion> Add(const Caller& caller,
+                                   const std::string& name, PackedModel model,
+                                   Changes& changes) const;
+  // An empty `name` keeps the file's.
+  absl::StatusOr<v1::Model> Import(const Caller& caller, std::string name,
+                                   std::string_view file);
+
+  absl::Status Delete(const Caller& caller,
+                      const v1::DeleteModelRequest& request);
+  absl::StatusOr<v1::Model> SetAlias(const Caller& caller,
+                                     const v1::SetAliasRequest& request);
+  absl::Status DeleteAlias(const Caller& caller, const std::string& model);
+  absl::StatusOr<v1::Model> Share(const Caller& caller,
+                                  const v1::ShareModelRequest& request);
+
+ private:
+  struct Found {
+    ModelName wanted;
+    v1::ModelRecord record;
+    ModelVersion version;
+  };
+
+  // Empty if the name was never used.
+  absl::StatusOr<v1::ModelRecord> ReadRecord(const std::string& name) const;
+  absl::StatusOr<Found> Find(const Caller& caller,
+                             const std::string& model) const;
+  // Lets `edit` change the record of a model that the caller owns.
+  absl::Status Edit(const Caller& caller, const std::string& model,
+                    std::string_view action,
+                    absl::FunctionRef<absl::Status(Found&, Changes&)> edit);
+
+  Store& store_;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_SERVER_REGISTRY_MODEL_REGISTRY_H_

@@ -1,0 +1,125 @@
+#include "server/registry/reference_store.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "celltaxa/storage/v1/registry.pb.h"
+#include "core/cells/batch_proto.h"
+#include "core/genes/gene_index.h"
+#include "server/registry/keys.h"
+#include "server/registry/listing.h"
+
+namespace celltaxa {
+namespace {
+
+absl::Status MissingCells(int64_t id) {
+  return kDataLoss("CORRUPT_REGISTRY",
+                   "part of reference {} is missing; upload it again", id);
+}
+
+Column ColumnFromStored(const storage::v1::Column& stored) {
+  return {.levels = {stored.levels().begin(), stored.levels().end()},
+          .codes = {stored.codes().begin(), stored.codes().end()}};
+}
+
+absl::Status ScanStoredCells(const Store& store, const v1::Reference& facts,
+                             BatchVisitor visit) {
+  CellRules rules = {.gene_count = facts.genes()};
+  const auto visit_chunk = [&](std::string_view key,
+                               std::string_view value) -> absl::StatusOr<bool> {
+    v1::CellBatch batch;
+    RETURN_IF_ERROR(ParseStored(key, value, batch));
+    ASSIGN_OR_RETURN(const CellMatrix cells,
+                     CellsFromProto(rules, std::move(batch)));
+    RETURN_IF_ERROR(visit(cells, rules.first_cell));
+    rules.first_cell += cells.cells();
+    return true;
+  };
+  RETURN_IF_ERROR(store.Scan(keys::OfCells(facts.id(), "chunk/"), visit_chunk));
+  return rules.first_cell == facts.cells() ? absl::OkStatus()
+                                           : MissingCells(facts.id());
+}
+
+}  // namespace
+
+absl::StatusOr<v1::ListReferencesResponse> ReferenceStore::List(
+    const Caller& caller, const v1::ListReferencesRequest& request) const {
+  v1::ListReferencesResponse response;
+  RETURN_IF_ERROR(FillPage<v1::Reference>(
+      store_, keys::kReferences, request, response,
+      [&](v1::Reference& reference) -> absl::StatusOr<bool> {
+        if (!caller.CanSee(reference)) return false;
+        *response.add_references() = std::move(reference);
+        return true;
+      }));
+  return response;
+}
+
+absl::StatusOr<v1::Reference> ReferenceStore::Get(const Caller& caller,
+                                                  int64_t id) const {
+  v1::Reference reference;
+  ASSIGN_OR_RETURN(
+      const bool exists,
+      store_.Read(keys::Numbered(keys::kReferences, id), reference));
+  if (exists && caller.CanSee(reference)) return reference;
+  return kNotFound("REFERENCE_NOT_FOUND",
+                   "there is no reference {}; 'celltaxa references list' shows "
+                   "those that you can use",
+                   id);
+}
+
+absl::StatusOr<OpenedReference> ReferenceStore::Open(const Caller& caller,
+                                                     int64_t id) const {
+  ASSIGN_OR_RETURN(const v1::Reference facts, Get(caller, id));
+  v1::ReferenceHeader header;
+  storage::v1::ReferenceLabels columns;
+  ASSIGN_OR_RETURN(const bool has_header,
+                   store_.Read(keys::OfCells(id, "header"), header));
+  ASSIGN_OR_RETURN(const bool has_labels,
+                   store_.Read(keys::OfCells(id, "labels"), columns));
+  if (!has_header || !has_labels) return MissingCells(id);
+  return OpenedReference{
+      .reference = {.genes = header.genes(),
+                    .scale = header.scale(),
+                    .labels = ColumnFromStored(columns.labels()),
+                    .donors = ColumnFromStored(columns.donors()),
+                    .scan =
+                        [&store = store_, facts](BatchVisitor visit) {
+                          return ScanStoredCells(store, facts, visit);
+                        }},
+      .tree = {header.tree().begin(), header.tree().end()},
+      .digest = facts.digest()};
+}
+
+absl::Status ReferenceStore::Delete(const Caller& caller, int64_t id) {
+  return store_.Update([&](Changes& changes) {
+    ASSIGN_OR_RETURN(const v1::Reference reference, Get(caller, id));
+    RETURN_IF_ERROR(caller.CheckOwns(reference, "delete this reference"));
+    RETURN_IF_ERROR(ScanMessages<storage::v1::PendingJob>(
+        store_, keys::kPending, [&](const storage::v1::PendingJob& job) {
+          if (job.reference() != id) return absl::OkStatus();
+          return kFailedPrecondition(
+              "REFERENCE_IN_USE",
+              "job {} needs reference {}; wait for it, or cancel it", job.id(),
+              id);
+        }));
+    changes.deleted_keys.push_back(keys::Numbered(keys::kReferences, id));
+    changes.deleted_prefixes.push_back(keys::OfCells(id));
+    return absl::OkStatus();
+  });
+}
+
+absl::StatusOr<v1::Reference> ReferenceStore::Share(
+    const Caller& caller, const v1::ShareReferenceRequest& request) {
+  v1::Reference reference;
+  RETURN_IF_ERROR(store_.Update([&](Changes& changes) {
+    ASSIGN_OR_RETURN(reference, Get(caller, request.id()));
+    RETURN_IF_ERROR(caller.CheckOwns(reference, "share this reference"));
+    reference.set_shared(request.shared());
+    changes.Put(keys::Numbered(keys::kReferences, request.id()), reference);
+    return absl::OkStatus();
+  }));
+  return reference;
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,211 @@
+#include "server/registry/reference_upload.h"
+
+#include <optional>
+#include <utility>
+
+#include "absl/memory/memory.h"
+#include "celltaxa/storage/v1/registry.pb.h"
+#include "core/base/limits.h"
+#include "core/cells/batch_proto.h"
+#include "core/genes/gene_index.h"
+#include "google/protobuf/util/time_util.h"
+#include "server/registry/keys.h"
+#include "server/registry/listing.h"
+
+namespace celltaxa {
+namespace {
+
+// Cells are cut into chunks anew, so that neither the digest nor a model
+// depends on the batches that they came in.
+constexpr size_t kChunkEntries = 1 << 19;
+constexpr int kChunkCells = 4'096;
+constexpr int kMaxDonors = 100'000;
+
+absl::Status CheckReferenceHeader(const v1::ReferenceHeader& header) {
+  RETURN_IF_ERROR(CheckGeneList(header.genes()));
+  RETURN_IF_ERROR(CheckScale(header.scale()));
+  if (header.cells() < 1 || header.cells() > kMaxReferenceCells) {
+    return kInvalidArgument("BAD_REFERENCE",
+                            "the header gives {} cells, and a reference has "
+                            "from 1 to {}",
+                            header.cells(), kMaxReferenceCells);
+  }
+  if (header.title().size() > kMaxNameBytes) {
+    return kInvalidArgument("BAD_REFERENCE", "the title is over {} bytes",
+                            kMaxNameBytes);
+  }
+  return absl::OkStatus();
+}
+
+// `what` is "labels" or "donors".
+absl::Status AddTexts(
+    const google::protobuf::RepeatedPtrField<std::string>& texts, int cells,
+    std::string_view what, int max_levels, ColumnBuilder& column) {
+  if (!texts.empty() && texts.size() != cells) {
+    return kInvalidArgument("BAD_BATCH", "the batch has {} cells but {} {}",
+                            cells, texts.size(), what);
+  }
+  const std::string none;
+  for (int cell = 0; cell < cells; ++cell) {
+    const std::string& text = texts.empty() ? none : texts[cell];
+    if (text.size() > kMaxNameBytes) {
+      return kInvalidArgument("BAD_BATCH", "one of the {} is over {} bytes",
+                              what, kMaxNameBytes);
+    }
+    column.Add(text);
+    if (column.column().levels.size() > max_levels) {
+      return kResourceExhausted("TOO_MANY_TYPES",
+                                "there are over {} distinct {}, such as '{}'; "
+                                "is this the right column?",
+                                max_levels, what, text);
+    }
+  }
+  return absl::OkStatus();
+}
+
+void ColumnToStored(const Column& column, storage::v1::Column& stored) {
+  stored.mutable_levels()->Add(column.levels.begin(), column.levels.end());
+  stored.mutable_codes()->Add(column.codes.begin(), column.codes.end());
+}
+
+void Discard(int64_t id, Changes& changes) {
+  changes.deleted_keys.push_back(keys::Numbered(keys::kUploads, id));
+  changes.deleted_prefixes.push_back(keys::OfCells(id));
+}
+
+}  // namespace
+
+ReferenceUpload::ReferenceUpload(Store& store, v1::ReferenceHeader header,
+                                 int64_t max_bytes)
+    : store_(store), header_(std::move(header)), max_bytes_(max_bytes) {}
+
+absl::StatusOr<std::unique_ptr<ReferenceUpload>> ReferenceUpload::Start(
+    Store& store, const Caller& caller, v1::ReferenceHeader header,
+    int64_t max_bytes) {
+  RETURN_IF_ERROR(CheckReferenceHeader(header));
+  v1::Reference facts;
+  // The title is no part of the contents.
+  facts.mutable_title()->swap(*header.mutable_title());
+  facts.set_genes(ColumnCount(header.genes()));
+  facts.set_scale(header.scale());
+  facts.set_owner(caller.name);
+  RETURN_IF_ERROR(store.Update([&](Changes& changes) {
+    ASSIGN_OR_RETURN(const int64_t id,
+                     store.TakeNumber(keys::kLastReference, changes));
+    facts.set_id(id);
+    changes.Put(keys::Numbered(keys::kUploads, id), facts);
+    return absl::OkStatus();
+  }));
+  auto upload = absl::WrapUnique(
+      new ReferenceUpload(store, std::move(header), max_bytes));
+  upload->facts_ = std::move(facts);
+  RETURN_IF_ERROR(
+      upload->WritePart("header", upload->header_.SerializeAsString()));
+  return upload;
+}
+
+absl::Status ReferenceUpload::CollectAbandoned(Store& store) {
+  return store.Update([&](Changes& changes) {
+    return ScanMessages<v1::Reference>(store, keys::kUploads,
+                                       [&](const v1::Reference& upload) {
+                                         Discard(upload.id(), changes);
+                                         return absl::OkStatus();
+                                       });
+  });
+}
+
+ReferenceUpload::~ReferenceUpload() {
+  if (facts_.id() == 0) return;
+  // If this fails, the next start collects the upload.
+  store_
+      .Update([&](Changes& changes) {
+        Discard(facts_.id(), changes);
+        return absl::OkStatus();
+      })
+      .IgnoreError();
+}
+
+absl::Status ReferenceUpload::Add(v1::LabelledBatch batch) {
+  CellRules rules = RulesFor(header_.genes(), header_.scale());
+  rules.first_cell = facts_.cells();
+  ASSIGN_OR_RETURN(const CellMatrix cells,
+                   CellsFromProto(rules, std::move(*batch.mutable_cells())));
+  facts_.set_cells(facts_.cells() + cells.cells());
+  if (facts_.cells() > header_.cells()) {
+    return kInvalidArgument("BAD_REFERENCE",
+                            "more cells came than the header's {}",
+                            header_.cells());
+  }
+  RETURN_IF_ERROR(
+      AddTexts(batch.labels(), cells.cells(), "labels", kMaxTypes, labels_));
+  RETURN_IF_ERROR(
+      AddTexts(batch.donors(), cells.cells(), "donors", kMaxDonors, donors_));
+  for (int cell = 0; cell < cells.cells(); ++cell) {
+    chunk_.Append(cells[cell]);
+    if (chunk_.genes.size() >= kChunkEntries || chunk_.cells() == kChunkCells) {
+      RETURN_IF_ERROR(WriteChunk());
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReferenceUpload::WriteChunk() {
+  v1::CellBatch batch;
+  RowsToProto(chunk_, batch);
+  chunk_.Clear();
+  return WritePart(keys::Numbered("chunk/", chunks_++),
+                   batch.SerializeAsString());
+}
+
+absl::Status ReferenceUpload::WritePart(const std::string& part,
+                                        const std::string& bytes) {
+  facts_.set_size_bytes(facts_.size_bytes() + std::ssize(bytes));
+  if (facts_.size_bytes() > max_bytes_) {
+    return kResourceExhausted("UPLOAD_TOO_LARGE",
+                              "the reference is over the server's limit of {} "
+                              "bytes; send fewer cells",
+                              max_bytes_);
+  }
+  digester_.Add(fmt::format("{} {}\n", part, bytes.size()));
+  digester_.Add(bytes);
+  return store_.PutUnlogged(keys::OfCells(facts_.id(), part), bytes);
+}
+
+absl::StatusOr<v1::Reference> ReferenceUpload::Finish() {
+  if (facts_.cells() != header_.cells()) {
+    return kInvalidArgument(
+        "BAD_REFERENCE", "the stream ended after {} of the header's {} cells",
+        facts_.cells(), header_.cells());
+  }
+  if (chunk_.cells() > 0) RETURN_IF_ERROR(WriteChunk());
+  storage::v1::ReferenceLabels columns;
+  ColumnToStored(labels_.column(), *columns.mutable_labels());
+  if (!donors_.column().levels.empty()) {
+    ColumnToStored(donors_.column(), *columns.mutable_donors());
+  }
+  RETURN_IF_ERROR(WritePart("labels", columns.SerializeAsString()));
+  RETURN_IF_ERROR(store_.Flush());
+
+  facts_.set_types(columns.labels().levels_size());
+  facts_.set_digest(digester_.Finish());
+  *facts_.mutable_create_time() =
+      google::protobuf::util::TimeUtil::GetCurrentTime();
+  std::optional<v1::Reference> twin;
+  RETURN_IF_ERROR(store_.Update([&](Changes& changes) {
+    RETURN_IF_ERROR(ScanMessages<v1::Reference>(
+        store_, keys::kReferences, [&](const v1::Reference& other) {
+          if (other.digest() == facts_.digest() &&
+              other.owner() == facts_.owner()) {
+            twin = other;
+          }
+          return absl::OkStatus();
+        }));
+    if (twin) return absl::OkStatus();
+    changes.deleted_keys.push_back(keys::Numbered(keys::kUploads, facts_.id()));
+    changes.Put(keys::Numbered(keys::kReferences, facts_.id()), facts_);
+    return absl::OkStatus();
+  }));
+  return twin ? *twin : std::exchange(facts_, {});
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,112 @@
+#ifndef CELLTAXA_SERVER_REGISTRY_STORE_H_
+#define CELLTAXA_SERVER_REGISTRY_STORE_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "core/base/status.h"
+#include "google/protobuf/message_lite.h"
+#include "server/registry/data_folder.h"
+
+namespace rocksdb {
+class DB;
+class Env;
+}  // namespace rocksdb
+
+namespace celltaxa {
+
+// The version of the stored format that this release writes.
+inline constexpr int kStoreFormat = 1;
+
+// Writes that are applied together. Deletions go first.
+struct Changes {
+  void Put(std::string key, const google::protobuf::MessageLite& value) {
+    puts.emplace_back(std::move(key), value.SerializeAsString());
+  }
+
+  std::vector<std::pair<std::string, std::string>> puts;
+  std::vector<std::string> deleted_keys;
+  std::vector<std::string> deleted_prefixes;
+};
+
+// Fails as data loss if a stored value is not a `message`.
+absl::Status ParseStored(std::string_view key, std::string_view value,
+                         google::protobuf::MessageLite& message);
+
+// Ordered keys and values in RocksDB. Thread-safe.
+class Store {
+ public:
+  // Takes one entry of a scan, and says whether to go on.
+  using Visitor = absl::FunctionRef<absl::StatusOr<bool>(
+      std::string_view key, std::string_view value)>;
+
+  // `lock` is the folder's writer's lock. Writes that would take the store past
+  // `max_bytes` are refused.
+  static absl::StatusOr<std::unique_ptr<Store>> OpenForWriting(
+      const DataFolder& folder, FileLock lock, int64_t max_bytes);
+
+  // Sees all that was acknowledged before the call and nothing later, whatever
+  // a writing process does meanwhile. A missing folder reads as empty.
+  static absl::StatusOr<std::unique_ptr<Store>> OpenForReading(
+      const DataFolder& folder);
+
+  ~Store();
+
+  bool writable() const { return writable_; }
+
+  absl::StatusOr<std::optional<std::string>> Get(const std::string& key) const;
+
+  // Parses the key's value into `message`. False if there is none.
+  absl::StatusOr<bool> Read(const std::string& key,
+                            google::protobuf::MessageLite& message) const;
+
+  // Visits, in order and as of one moment, the keys that start with `prefix`
+  // and are not below `from`.
+  absl::Status Scan(const std::string& prefix, Visitor visit,
+                    const std::string& from = "") const;
+
+  // Runs `plan` while no other update can, so that what it reads stays true,
+  // and applies its changes all or none. They are on disk when this returns.
+  absl::Status Update(absl::FunctionRef<absl::Status(Changes&)> plan);
+
+  // For a plan: the number after the last one taken from this counter.
+  absl::StatusOr<int64_t> TakeNumber(const std::string& counter,
+                                     Changes& changes) const;
+
+  // Writes bulk data, which a crash may lose until Flush has returned.
+  absl::Status PutUnlogged(const std::string& key, std::string_view value);
+  absl::Status Flush();
+
+  // A numeric RocksDB property, or 0.
+  int64_t Property(const std::string& name) const;
+  // What the store takes on disk, with what is about to be written.
+  int64_t Bytes() const;
+
+ private:
+  Store() = default;
+
+  absl::Status CheckFormat();
+  // Fails unless `bytes` more can be written.
+  absl::Status PrepareToWrite(int64_t bytes);
+
+  std::filesystem::path path_;
+  bool writable_ = false;
+  int64_t max_bytes_ = 0;
+  std::optional<FileLock> lock_;
+  std::shared_ptr<rocksdb::Env> env_;
+  // Null when reading a folder that has no database.
+  std::shared_ptr<rocksdb::DB> db_;
+  std::mutex update_mutex_;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_SERVER_REGISTRY_STORE_H_

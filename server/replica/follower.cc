@@ -1,0 +1,138 @@
+#include "server/replica/follower.h"
+
+#include <utility>
+
+#include "absl/memory/memory.h"
+#include "absl/time/clock.h"
+#include "celltaxa/v1/admin_service.grpc.pb.h"
+#include "celltaxa/v1/model_service.grpc.pb.h"
+#include "grpcpp/channel.h"
+#include "server/registry/model_file.h"
+#include "server/runtime/log.h"
+#include "transport/grpc_status.h"
+
+namespace celltaxa {
+namespace {
+
+constexpr absl::Duration kRefreshPeriod = absl::Seconds(1);
+constexpr absl::Duration kRefreshTimeout = absl::Seconds(3);
+constexpr absl::Duration kStartTimeout = absl::Seconds(20);
+constexpr absl::Duration kFetchTimeout = absl::Minutes(5);
+
+}  // namespace
+
+Follower::Follower(std::shared_ptr<grpc::Channel> channel, std::string token,
+                   Authenticator& authenticator, bool needs_tokens)
+    : channel_(std::move(channel)),
+      token_(std::move(token)),
+      authenticator_(authenticator),
+      needs_tokens_(needs_tokens) {}
+
+absl::StatusOr<std::unique_ptr<Follower>> Follower::Start(
+    const Endpoint& primary, Authenticator& authenticator, bool needs_tokens) {
+  ASSIGN_OR_RETURN(const ChannelFactory channels, ChannelsTo(primary));
+  auto follower = absl::WrapUnique(
+      new Follower(channels(), primary.token, authenticator, needs_tokens));
+  RETURN_IF_ERROR(
+      WithContext(follower->Refresh(kStartTimeout, /*wait_for_primary=*/true),
+                  "cannot follow " + primary.address));
+  follower->ticker_.emplace(
+      kRefreshPeriod, [self = follower.get(), was_ok = true]() mutable {
+        const absl::Status status =
+            self->Refresh(kRefreshTimeout, /*wait_for_primary=*/false);
+        if (std::exchange(was_ok, status.ok()) == status.ok()) return;
+        LogEvent(status.ok() ? "primary_found" : "primary_lost",
+                 {{"error", MessageOf(status)}});
+      });
+  return follower;
+}
+
+absl::Status Follower::Refresh(absl::Duration timeout,
+                               bool wait_for_primary) const {
+  const absl::Time asked_at = absl::Now();
+  grpc::ClientContext context;
+  context.set_deadline(absl::ToChronoTime(asked_at + timeout));
+  context.set_wait_for_ready(wait_for_primary);
+  AddToken(token_, context);
+  v1::Catalog catalog;
+  RETURN_IF_ERROR(FromGrpcStatus(
+      v1::AdminService::NewStub(channel_)->GetCatalog(&context, {}, &catalog),
+      context));
+  if (needs_tokens_ && !catalog.authenticates()) {
+    return kFailedPrecondition("NO_AUTHENTICATION",
+                               "the primary has no --tokens, so a replica may "
+                               "listen on loopback only");
+  }
+
+  const absl::MutexLock lock(&mutex_);
+  // A slow reply must not bring back a token that a later one revoked.
+  if (asked_at < copied_at_) return absl::OkStatus();
+  copied_at_ = asked_at;
+  models_.clear();
+  for (const v1::ModelRecord& record : catalog.models()) {
+    models_[record.name()] = record;
+  }
+  AcceptedTokens tokens;
+  if (catalog.authenticates()) {
+    tokens.emplace(catalog.tokens().begin(), catalog.tokens().end());
+  }
+  authenticator_.SetTokens(std::move(tokens));
+  return absl::OkStatus();
+}
+
+absl::Duration Follower::Staleness() const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  return absl::Now() - copied_at_;
+}
+
+absl::StatusOr<ModelVersion> Follower::ResolveInCopy(
+    const Caller& caller, const ModelName& wanted) const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  const auto found = models_.find(wanted.name);
+  return ResolveVersion(caller,
+                        found == models_.end()
+                            ? v1::ModelRecord::default_instance()
+                            : found->second,
+                        wanted);
+}
+
+absl::StatusOr<ModelVersion> Follower::Resolve(const Caller& caller,
+                                               const std::string& model) const {
+  ASSIGN_OR_RETURN(const ModelName wanted, ParseModelName(model));
+  absl::StatusOr<ModelVersion> version = ResolveInCopy(caller, wanted);
+  // It may have been trained a moment ago.
+  if (!version.ok() &&
+      Refresh(kRefreshTimeout, /*wait_for_primary=*/false).ok()) {
+    version = ResolveInCopy(caller, wanted);
+  }
+  return version;
+}
+
+absl::StatusOr<std::string> Follower::ReadBytes(
+    const ModelVersion& version) const {
+  grpc::ClientContext context;
+  context.set_deadline(absl::ToChronoTime(absl::Now() + kFetchTimeout));
+  AddToken(token_, context);
+  v1::ExportModelRequest request;
+  request.set_model(version.ToString());
+  const auto stub = v1::ModelService::NewStub(channel_);
+  const auto stream = stub->ExportModel(&context, request);
+  std::string bytes;
+  for (v1::ExportModelResponse piece; stream->Read(&piece);) {
+    bytes += piece.data();
+  }
+  const absl::Status status = FromGrpcStatus(stream->Finish(), context);
+  if (!status.ok()) {
+    return kUnavailable("PRIMARY_UNAVAILABLE",
+                        "cannot fetch {} from the primary: {}",
+                        version.ToString(), MessageOf(status));
+  }
+  ASSIGN_OR_RETURN(storage::v1::ModelFile file, DecodeModelFile(bytes));
+  if (file.digest() != version.digest) {
+    return kUnavailable("MODEL_CHANGED", "the primary has replaced {}",
+                        version.ToString());
+  }
+  return std::move(*file.mutable_model());
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,57 @@
+#ifndef CELLTAXA_SERVER_REPLICA_FOLLOWER_H_
+#define CELLTAXA_SERVER_REPLICA_FOLLOWER_H_
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/synchronization/mutex.h"
+#include "absl/time/time.h"
+#include "server/access/authenticator.h"
+#include "server/registry/model_names.h"
+#include "server/runtime/ticker.h"
+#include "transport/channel.h"
+
+namespace celltaxa {
+
+// A replica's view of its primary. It copies the names, aliases and tokens
+// every second, and keeps the last copy while the primary is down. Thread-safe.
+class Follower : public ModelSource {
+ public:
+  // Waits a while for the first copy, and keeps `authenticator` up to date. If
+  // `needs_tokens`, a primary that asks for none is not followed.
+  static absl::StatusOr<std::unique_ptr<Follower>> Start(
+      const Endpoint& primary, Authenticator& authenticator, bool needs_tokens);
+
+  absl::StatusOr<ModelVersion> Resolve(const Caller& caller,
+                                       const std::string& model) const override;
+  absl::StatusOr<std::string> ReadBytes(
+      const ModelVersion& version) const override;
+
+  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+  // The time since the last copy was made.
+  absl::Duration Staleness() const;
+
+ private:
+  Follower(std::shared_ptr<grpc::Channel> channel, std::string token,
+           Authenticator& authenticator, bool needs_tokens);
+
+  absl::Status Refresh(absl::Duration timeout, bool wait_for_primary) const;
+  absl::StatusOr<ModelVersion> ResolveInCopy(const Caller& caller,
+                                             const ModelName& wanted) const;
+
+  const std::shared_ptr<grpc::Channel> channel_;
+  const std::string token_;
+  Authenticator& authenticator_;
+  const bool needs_tokens_;
+  mutable absl::Mutex mutex_;
+  // A lookup that misses refreshes the copy.
+  mutable std::map<std::string, v1::ModelRecord> models_;
+  mutable absl::Time copied_at_ = absl::InfinitePast();
+  std::optional<Ticker> ticker_;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_SERVER_REPLICA_FOLLOWER_H_

@@ -1,0 +1,129 @@
+#include <optional>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "celltaxa/v1/annotation_service.grpc.pb.h"
+#include "core/base/limits.h"
+#include "core/cells/batch_proto.h"
+#include "core/cells/cell_sampler.h"
+#include "core/cells/scale.h"
+#include "core/genes/gene_index.h"
+#include "server/annotation/annotator.h"
+#include "server/rpc/services.h"
+
+namespace celltaxa {
+namespace {
+
+// Enough cells to fit a threshold or a gene's mean, in at most 128 MB.
+constexpr int kFitSampleCells = 5'000;
+constexpr int64_t kFitSampleEntries = 16'000'000;
+
+class AnnotationService final : public v1::AnnotationService::Service {
+ public:
+  AnnotationService(Gate& gate, Engine& engine)
+      : gate_(gate), engine_(engine) {}
+
+  grpc::Status Annotate(
+      grpc::ServerContext* context,
+      grpc::ServerReaderWriter<v1::AnnotateResponse, v1::AnnotateRequest>*
+          stream) override {
+    return gate_.HandleStream(context, __func__, kAnnotateRole, [&](Rpc& rpc) {
+      std::optional<Annotator> annotator;
+      v1::AnnotateResponse response;
+      const auto start = [&](v1::AnnotateRequest& request) {
+        ASSIGN_OR_RETURN(annotator,
+                         Open(rpc, std::move(*request.mutable_header())));
+        *response.mutable_start() = annotator->Start();
+        return rpc.Write(*stream, response);
+      };
+      const auto add = [&](v1::AnnotateRequest& request) {
+        std::optional<int64_t> first_cell;
+        if (request.has_first_cell()) first_cell = request.first_cell();
+        ASSIGN_OR_RETURN(
+            const CellMatrix cells,
+            annotator->Accept(std::move(*request.mutable_batch()), first_cell));
+        annotator->Annotate(cells, *response.mutable_results());
+        return rpc.Write(*stream, response);
+      };
+      return rpc.ReadBatches<v1::AnnotateRequest>(*stream, start, add);
+    });
+  }
+
+  grpc::Status AnnotateBatch(grpc::ServerContext* context,
+                             const v1::AnnotateBatchRequest* request,
+                             v1::AnnotateBatchResponse* response) override {
+    return gate_.HandleStream(context, __func__, kAnnotateRole, [&](Rpc& rpc) {
+      ASSIGN_OR_RETURN(Annotator annotator, Open(rpc, request->header()));
+      ASSIGN_OR_RETURN(const CellMatrix cells,
+                       annotator.Accept(request->batch()));
+      *response->mutable_start() = annotator.Start();
+      annotator.Annotate(cells, *response->mutable_results());
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status FitQuery(grpc::ServerContext* context,
+                        grpc::ServerReader<v1::FitQueryRequest>* stream,
+                        v1::FitQueryResponse* response) override {
+    return gate_.HandleStream(context, __func__, kAnnotateRole, [&](Rpc& rpc) {
+      std::optional<Annotator> annotator;
+      CellRules rules;
+      CellSampler sampler(kFitSampleCells, kFitSampleEntries);
+      const auto start = [&](v1::FitQueryRequest& request) {
+        rules.gene_count = ColumnCount(request.header().genes());
+        request.mutable_header()->clear_profiles();
+        ASSIGN_OR_RETURN(annotator,
+                         Open(rpc, std::move(*request.mutable_header())));
+        return absl::OkStatus();
+      };
+      const auto add = [&](v1::FitQueryRequest& request) {
+        ASSIGN_OR_RETURN(
+            const CellMatrix cells,
+            annotator->Accept(std::move(*request.mutable_batch())));
+        sampler.Add(cells);
+        return absl::OkStatus();
+      };
+      RETURN_IF_ERROR(
+          rpc.ReadBatches<v1::FitQueryRequest>(*stream, start, add));
+      ASSIGN_OR_RETURN(const CellMatrix sample, sampler.Sample(rules));
+      for (const PinnedModel& model : annotator->models()) {
+        ASSIGN_OR_RETURN(*response->add_profiles(),
+                         engine_.FitQuery(model, sample));
+      }
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status DetectScale(grpc::ServerContext* context,
+                           const v1::DetectScaleRequest* request,
+                           v1::DetectScaleResponse* response) override {
+    return gate_.Handle(context, __func__, kAnnotateRole, [&](Rpc& /*rpc*/) {
+      ASSIGN_OR_RETURN(
+          const CellMatrix sample,
+          CellsFromProto({.gene_count = kMaxGenes}, request->sample()));
+      ASSIGN_OR_RETURN(const ScaleGuess guess, celltaxa::DetectScale(sample));
+      response->set_scale(guess.scale);
+      response->set_assumed(guess.assumed);
+      response->set_explanation(guess.explanation);
+      return absl::OkStatus();
+    });
+  }
+
+ private:
+  absl::StatusOr<Annotator> Open(Rpc& rpc, v1::AnnotateHeader header) {
+    rpc.Note(absl::StrJoin(header.models(), " "));
+    return Annotator::Open(engine_, rpc.caller(), std::move(header));
+  }
+
+  Gate& gate_;
+  Engine& engine_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> NewAnnotationService(Gate& gate,
+                                                    Engine& engine) {
+  return std::make_unique<AnnotationService>(gate, engine);
+}
+
+}  // namespace celltaxa

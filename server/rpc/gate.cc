@@ -1,0 +1,150 @@
+#include "server/rpc/gate.h"
+
+#include <algorithm>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/time/clock.h"
+#include "core/base/enum_names.h"
+#include "core/base/limits.h"
+#include "google/protobuf/unknown_field_set.h"
+#include "server/runtime/digest.h"
+#include "server/runtime/guarded.h"
+#include "server/runtime/log.h"
+#include "transport/grpc_status.h"
+
+namespace celltaxa {
+
+std::string AuthorizationOf(const grpc::ServerContextBase& context) {
+  const auto found = context.client_metadata().find("authorization");
+  if (found == context.client_metadata().end()) return "";
+  return {found->second.begin(), found->second.end()};
+}
+
+absl::Status Rpc::ClientGone() {
+  return kCancelled("CLIENT_GONE", "the client went away");
+}
+
+absl::Status Rpc::BadOrder() {
+  return kInvalidArgument("BAD_STREAM",
+                          "a stream has one header, and then only batches");
+}
+
+absl::Status Rpc::CheckLive() const {
+  if (context_.IsCancelled()) return ClientGone();
+  return authenticator_.Identify(authorization_).status();
+}
+
+bool Rpc::WaitOn(absl::FunctionRef<bool()> operation) {
+  idle_seconds_ = 0;
+  const bool done = operation();
+  idle_seconds_ = -1;
+  return done;
+}
+
+absl::StatusOr<bool> Rpc::ReadWith(google::protobuf::Message& message,
+                                   absl::FunctionRef<bool()> read) {
+  // gRPC reports a message that does not parse as the end of the stream. Only
+  // parsing clears this mark, which tells the two apart.
+  constexpr int kMark = google::protobuf::FieldDescriptor::kFirstReservedNumber;
+  auto& unknown = *message.GetReflection()->MutableUnknownFields(&message);
+  unknown.Clear();
+  unknown.AddVarint(kMark, 0);
+  const bool got = WaitOn(read);
+  RETURN_IF_ERROR(CheckLive());
+  if (got || (!unknown.empty() && unknown.field(0).number() == kMark)) {
+    return got;
+  }
+  return kInvalidArgument("BAD_MESSAGE",
+                          "a message is not a valid {}; is all its text UTF-8?",
+                          message.GetTypeName());
+}
+
+Gate::Gate(const Authenticator& authenticator, const ServerLimits& limits,
+           Metrics& metrics)
+    : authenticator_(authenticator),
+      limits_(limits),
+      metrics_(metrics),
+      ticker_(absl::Seconds(1), [this] { CancelIdleStreams(); }) {}
+
+grpc::Status Gate::Handle(grpc::ServerContext* context, const char* method,
+                          Needed needed, Handler handler) {
+  const absl::Time start = absl::Now();
+  const std::string request = RandomHex(8);
+  context->AddTrailingMetadata("celltaxa-request", request);
+  Rpc rpc(*context, authenticator_);
+  const absl::Status status = Guarded([&] {
+    ASSIGN_OR_RETURN(rpc.caller_, authenticator_.Identify(rpc.authorization_));
+    if (!rpc.caller_.Has(needed.role) && rpc.caller_.role != needed.also) {
+      return kPermissionDenied(
+          "WRONG_ROLE", "{} needs the role '{}', and this token has '{}'",
+          method, EnumWord(needed.role), EnumWord(rpc.caller_.role));
+    }
+    return handler(rpc);
+  });
+  metrics_.CountRequest(method, status.code());
+  // Replicas poll, which would drown the log.
+  if (!status.ok() || needed.role != v1::ROLE_REPLICA) {
+    LogEvent(
+        "call",
+        {{"request", request},
+         {"method", method},
+         {"user", rpc.caller_.name},
+         {"peer", context->peer()},
+         {"subject", rpc.subject_.substr(0, kMaxNameBytes)},
+         {"code", absl::StatusCodeToString(status.code())},
+         {"reason", ReasonOf(status)},
+         {"seconds",
+          fmt::format("{:.4f}", absl::ToDoubleSeconds(absl::Now() - start))}});
+  }
+  return ToGrpcStatus(status, *context);
+}
+
+grpc::Status Gate::HandleStream(grpc::ServerContext* context,
+                                const char* method, Needed needed,
+                                Handler handler) {
+  return Handle(context, method, needed, [&](Rpc& rpc) {
+    RETURN_IF_ERROR(Admit(rpc));
+    const absl::Cleanup leave = [&] {
+      const absl::MutexLock lock(&mutex_);
+      streams_.erase(&rpc);
+    };
+    return handler(rpc);
+  });
+}
+
+absl::Status Gate::Admit(Rpc& rpc) {
+  const absl::MutexLock lock(&mutex_);
+  const std::string& user = rpc.caller_.name;
+  const int allowed = user == Caller::Local().name ? limits_.streams
+                                                   : (limits_.streams + 1) / 2;
+  const auto own = std::ranges::count_if(
+      streams_, [&](const Rpc* open) { return open->caller_.name == user; });
+  if (std::ssize(streams_) >= limits_.streams || own >= allowed) {
+    return kResourceExhausted(
+        "TOO_MANY_STREAMS",
+        "the server allows {} open streams, {} of them yours; try again later",
+        limits_.streams, allowed);
+  }
+  streams_.insert(&rpc);
+  return absl::OkStatus();
+}
+
+int Gate::open_streams() const {
+  const absl::MutexLock lock(&mutex_);
+  return static_cast<int>(streams_.size());
+}
+
+void Gate::CancelIdleStreams() {
+  const absl::MutexLock lock(&mutex_);
+  for (Rpc* rpc : streams_) {
+    int idle = rpc->idle_seconds_;
+    if (idle >= 0 &&
+        rpc->idle_seconds_.compare_exchange_strong(idle, idle + 1) &&
+        idle == limits_.idle_seconds) {
+      LogEvent("idle_stream_cancelled", {{"user", rpc->caller_.name}});
+      rpc->context_.TryCancel();
+    }
+  }
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,214 @@
+#include "server/server.h"
+
+#include <limits>
+#include <utility>
+
+#include "absl/memory/memory.h"
+#include "absl/time/clock.h"
+#include "server/access/token_file.h"
+#include "server/embedded.h"
+#include "server/registry/reference_upload.h"
+#include "server/replica/follower.h"
+#include "server/replica/forwarder.h"
+#include "server/rpc/listener.h"
+#include "server/rpc/services.h"
+#include "server/runtime/log.h"
+#include "transport/address.h"
+
+namespace celltaxa {
+namespace {
+
+absl::Status CheckSafe(const ServerOptions& options, const Address& address) {
+  if (options.tls_cert.empty() != options.tls_key.empty() ||
+      (options.tls_cert.empty() && !options.tls_client_ca.empty())) {
+    return kInvalidArgument("BAD_OPTION",
+                            "TLS needs both --tls-cert and --tls-key");
+  }
+  if (options.follow && !options.tokens.empty()) {
+    return kInvalidArgument(
+        "BAD_OPTION",
+        "a replica takes its tokens from the primary, not --tokens");
+  }
+  if (address.IsLoopback()) return absl::OkStatus();
+  if (options.tokens.empty() && !options.follow) {
+    return kFailedPrecondition(
+        "NO_AUTHENTICATION",
+        "{} can be reached from other machines, so the server needs --tokens "
+        "FILE; 'celltaxa tokens create' makes one",
+        options.listen);
+  }
+  if (options.tls_cert.empty() && !options.encrypted_by_proxy) {
+    return kFailedPrecondition(
+        "NO_ENCRYPTION",
+        "tokens would reach {} in clear text; give --tls-cert and --tls-key, "
+        "or --encrypted-by-proxy if a proxy or mesh encrypts the traffic",
+        options.listen);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> ServerCredentialsFor(
+    const ServerOptions& options) {
+  if (options.tls_cert.empty()) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions tls;
+  auto& identity = tls.pem_key_cert_pairs.emplace_back();
+  ASSIGN_OR_RETURN(identity.cert_chain, ReadSmallFile(options.tls_cert));
+  ASSIGN_OR_RETURN(identity.private_key, ReadSmallFile(options.tls_key));
+  if (!options.tls_client_ca.empty()) {
+    ASSIGN_OR_RETURN(tls.pem_root_certs, ReadSmallFile(options.tls_client_ca));
+    tls.client_certificate_request =
+        GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY;
+  }
+  return grpc::SslServerCredentials(tls);
+}
+
+void AddStoreGauges(const Store& store, int64_t max_bytes, Metrics& metrics) {
+  metrics.AddGauge("celltaxa_stored_bytes", "The size of the registry.",
+                   [&store] { return store.Bytes(); });
+  metrics.AddGauge("celltaxa_stored_limit_bytes", "The most that it may hold.",
+                   [max_bytes] { return max_bytes; });
+  metrics.AddGauge(
+      "celltaxa_rocksdb_background_errors", "Failed flushes and compactions.",
+      [&store] { return store.Property("rocksdb.background-errors"); });
+  metrics.AddGauge("celltaxa_rocksdb_memtable_bytes",
+                   "Memory held by RocksDB's write buffers.", [&store] {
+                     return store.Property("rocksdb.cur-size-all-mem-tables");
+                   });
+}
+
+}  // namespace
+
+// In order of dependence: each may use the ones above it.
+struct Server::Parts {
+  absl::Status OpenBackend(std::unique_ptr<Store> store,
+                           const ServerLimits& limits, bool transient) {
+    backend.emplace(std::move(store), limits, transient, metrics);
+    if (backend->store->writable()) {
+      RETURN_IF_ERROR(ReferenceUpload::CollectAbandoned(*backend->store));
+      RETURN_IF_ERROR(backend->runner.Recover());
+    }
+    AddServices(local.emplace(owner, limits, metrics));
+    return absl::OkStatus();
+  }
+
+  void AddServices(Listener& listener) {
+    Gate& gate = listener.gate();
+    listener.Add(NewAnnotationService(gate, backend->engine));
+    listener.Add(NewModelService(gate, *backend));
+    listener.Add(NewReferenceService(gate, *backend));
+    listener.Add(NewJobService(gate, *backend));
+    listener.Add(NewAdminService(gate, *backend, tokens));
+  }
+
+  absl::Status BecomePrimary(const ServerOptions& options) {
+    if (!options.tokens.empty()) {
+      ASSIGN_OR_RETURN(auto accepted, ReadTokenFile(options.tokens));
+      tokens.SetTokens(std::move(accepted));
+      token_watcher = WatchTokenFile(options.tokens, tokens);
+    }
+    const DataFolder folder(options.data_dir);
+    ASSIGN_OR_RETURN(FolderClaim claim, ClaimFolder(folder, [] {
+                       LogEvent("waiting_for_data_folder");
+                     }));
+    if (!claim.lock) {
+      return kFailedPrecondition("FOLDER_IN_USE",
+                                 "another server is already serving {}",
+                                 options.data_dir.string());
+    }
+    ASSIGN_OR_RETURN(auto store,
+                     Store::OpenForWriting(folder, *std::move(claim.lock),
+                                           options.limits.stored_bytes));
+    AddStoreGauges(*store, options.limits.stored_bytes, metrics);
+    RETURN_IF_ERROR(OpenBackend(std::move(store), options.limits, false));
+    AddServices(*network);
+    ASSIGN_OR_RETURN(socket, folder.PrepareSocket());
+    return local->Start("unix:" + socket.path,
+                        grpc::InsecureServerCredentials());
+  }
+
+  absl::Status BecomeReplica(const ServerOptions& options, bool exposed) {
+    ASSIGN_OR_RETURN(follower,
+                     Follower::Start(*options.follow, tokens, exposed));
+    metrics.AddGauge(
+        "celltaxa_replica_staleness_seconds",
+        "The age of a replica's copy of the names and tokens.",
+        [this] { return absl::ToDoubleSeconds(follower->Staleness()); });
+    replica_engine.emplace(*follower, options.limits.cache_bytes, metrics);
+    network->Add(NewAnnotationService(network->gate(), *replica_engine));
+    network->SetFallback(NewForwarder(follower->channel(), tokens));
+    return absl::OkStatus();
+  }
+
+  Metrics metrics;
+  int metrics_port = 0;
+  Authenticator owner{std::nullopt};
+  Authenticator tokens{std::nullopt};
+  std::unique_ptr<Ticker> token_watcher;
+  std::optional<Backend> backend;
+  std::unique_ptr<Follower> follower;
+  std::optional<Engine> replica_engine;
+  LocalSocket socket;
+  std::optional<Listener> local;
+  std::optional<Listener> network;
+};
+
+Server::Server() : parts_(std::make_unique<Parts>()) {}
+
+// A scrape reads from the other parts.
+Server::~Server() { parts_->metrics.StopServing(); }
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(
+    const ServerOptions& options) {
+  ASSIGN_OR_RETURN(const Address address, ParseAddress(options.listen));
+  RETURN_IF_ERROR(CheckSafe(options, address));
+  ASSIGN_OR_RETURN(auto credentials, ServerCredentialsFor(options));
+  auto server = absl::WrapUnique(new Server);
+  Parts& parts = *server->parts_;
+  Listener& network =
+      parts.network.emplace(parts.tokens, options.limits, parts.metrics);
+  RETURN_IF_ERROR(options.follow
+                      ? parts.BecomeReplica(options, !address.IsLoopback())
+                      : parts.BecomePrimary(options));
+  parts.metrics.AddGauge("celltaxa_open_streams", "Streams from the network.",
+                         [&network] { return network.gate().open_streams(); });
+  if (!options.metrics_listen.empty()) {
+    // A bare port would mean every interface.
+    RETURN_IF_ERROR(ParseAddress(options.metrics_listen).status());
+    ASSIGN_OR_RETURN(parts.metrics_port,
+                     parts.metrics.Serve(options.metrics_listen));
+  }
+  RETURN_IF_ERROR(network.Start(options.listen, std::move(credentials)));
+  return server;
+}
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Embed(
+    std::unique_ptr<Store> store) {
+  // Its one user is limited by their own machine, and may pause the command.
+  constexpr int64_t kNoLimit = std::numeric_limits<int64_t>::max() / 2;
+  const ServerLimits limits = {.idle_seconds = std::numeric_limits<int>::max(),
+                               .upload_bytes = kNoLimit,
+                               .cache_bytes = kNoLimit};
+  auto server = absl::WrapUnique(new Server);
+  RETURN_IF_ERROR(server->parts_->OpenBackend(std::move(store), limits, true));
+  RETURN_IF_ERROR(server->parts_->local->Start("", nullptr));
+  return server;
+}
+
+int Server::port() const { return parts_->network->port(); }
+
+int Server::metrics_port() const { return parts_->metrics_port; }
+
+ChannelFactory Server::InProcessChannels() {
+  return [&local = *parts_->local] { return local.InProcessChannel(); };
+}
+
+void Server::Drain(absl::Duration notice, absl::Duration grace) {
+  parts_->network->TurnReadinessOff();
+  absl::SleepFor(notice);
+  if (parts_->backend) parts_->backend->draining = true;
+  const absl::Time deadline = absl::Now() + grace;
+  parts_->network->Stop(grace);
+  if (parts_->local) parts_->local->Stop(deadline - absl::Now());
+}
+
+}  // namespace celltaxa

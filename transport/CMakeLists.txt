@@ -1,0 +1,3 @@
+celltaxa_library(transport
+  SOURCES address.cc channel.cc grpc_status.cc
+  DEPS base gRPC::grpc++)

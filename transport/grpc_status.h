@@ -1,0 +1,23 @@
+// Errors cross gRPC with their details as trailing metadata.
+
+#ifndef CELLTAXA_TRANSPORT_GRPC_STATUS_H_
+#define CELLTAXA_TRANSPORT_GRPC_STATUS_H_
+
+#include "absl/status/status.h"
+#include "grpcpp/client_context.h"
+#include "grpcpp/server_context.h"
+
+namespace celltaxa {
+
+// The reason of an error that gRPC itself gave, not celltaxa.
+inline constexpr std::string_view kTransportReason = "TRANSPORT";
+
+grpc::Status ToGrpcStatus(const absl::Status& status,
+                          grpc::ServerContextBase& context);
+
+absl::Status FromGrpcStatus(const grpc::Status& status,
+                            const grpc::ClientContext& context);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_TRANSPORT_GRPC_STATUS_H_
