@@ -9,6 +9,8 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(core)
+add_subdirectory(transport)
+add_subdirectory(server)
 add_subdirectory(client)
 
 if(CELLTAXA_TESTS)

@@ -1,1 +1,14 @@
 add_subdirectory(formats)
+
+celltaxa_library(client
+  SOURCES
+    annotate.cc
+    cell_source.cc
+    client.cc
+    jobs.cc
+    results/csv_result_writer.cc
+    results/result_columns.cc
+    retry.cc
+  DEPS formats method services_proto transport absl::synchronization absl::time)
+
+add_subdirectory(cli)

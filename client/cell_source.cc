@@ -1,0 +1,92 @@
+#include "client/cell_source.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/numbers.h"
+#include "core/base/limits.h"
+#include "core/base/status.h"
+#include "core/cells/batch_proto.h"
+
+namespace celltaxa {
+namespace {
+
+constexpr int kUsualBatchCells = 2'048;
+constexpr int64_t kUsualBatchEntries = 1 << 18;
+// Eight bytes each, and room to spare for the offsets and labels.
+constexpr int64_t kMaxBatchEntries = kMaxMessageBytes / 10;
+// Counted in entries, as an unfiltered matrix is mostly empty droplets.
+constexpr int64_t kScaleSampleEntries = 200'000;
+
+}  // namespace
+
+absl::StatusOr<CellSource> CellSource::Create(std::unique_ptr<CellFile> file,
+                                              const SourceOptions& options) {
+  if (options.batch_cells < 0) {
+    return kInvalidArgument("BAD_OPTION", "a batch cannot have {} cells",
+                            options.batch_cells);
+  }
+  CellSource source(std::move(file),
+                    std::min(options.batch_cells, kMaxBatchCells));
+  if (options.scale == v1::SCALE_UNSPECIFIED) {
+    RETURN_IF_ERROR(source.NameCell(source.DecideScale()));
+  } else {
+    source.scale_ = {options.scale, false, "as given"};
+  }
+  RETURN_IF_ERROR(source.Restart());
+  return source;
+}
+
+absl::Status CellSource::DecideScale() {
+  RETURN_IF_ERROR(file_->Read(kMaxBatchCells, kScaleSampleEntries, chunk_));
+  ASSIGN_OR_RETURN(const CellMatrix sample,
+                   CellMatrix::Create(RulesFor(info().genes, v1::SCALE_LINEAR),
+                                      chunk_.rows));
+  ASSIGN_OR_RETURN(scale_, DetectScale(sample));
+  return absl::OkStatus();
+}
+
+absl::Status CellSource::Restart(int shard, int shards) {
+  RETURN_IF_ERROR(file_->Rewind());
+  next_ = 0;
+  end_ = info().cells * (shard + 1) / shards;
+  const int64_t begin = info().cells * shard / shards;
+  while (next_ < begin) RETURN_IF_ERROR(ReadChunk(begin));
+  return absl::OkStatus();
+}
+
+absl::Status CellSource::ReadChunk(int64_t end) {
+  const bool chosen = batch_cells_ > 0;
+  const int64_t cells =
+      std::min<int64_t>(end - next_, chosen ? batch_cells_ : kUsualBatchCells);
+  RETURN_IF_ERROR(file_->Read(static_cast<int>(cells),
+                              chosen ? kMaxBatchEntries : kUsualBatchEntries,
+                              chunk_));
+  if (chunk_.rows.cells() == 0) {
+    return kDataLoss("BAD_FILE", "the file ends after {} of its {} cells",
+                     next_, info().cells);
+  }
+  next_ += chunk_.rows.cells();
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> CellSource::Next(v1::CellBatch& batch, BatchPlace& place) {
+  if (next_ == end_) return false;
+  place.first_cell = next_;
+  RETURN_IF_ERROR(ReadChunk(end_));
+  RowsToProto(chunk_.rows, batch);
+  place.ids.swap(chunk_.ids);
+  return true;
+}
+
+absl::Status CellSource::NameCell(const absl::Status& status) {
+  size_t cell = 0;
+  if (!absl::SimpleAtoi(GetDetail(status, kCellDetail).value_or(""), &cell)) {
+    return status;
+  }
+  const auto ids = file_->ReadCellIds();
+  if (!ids.ok() || cell >= ids->size()) return status;
+  return WithContext(status, fmt::format("cell '{}'", (*ids)[cell]));
+}
+
+}  // namespace celltaxa

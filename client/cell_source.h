@@ -1,0 +1,75 @@
+#ifndef CELLTAXA_CLIENT_CELL_SOURCE_H_
+#define CELLTAXA_CLIENT_CELL_SOURCE_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "celltaxa/v1/cells.pb.h"
+#include "client/formats/cell_file.h"
+#include "core/cells/scale.h"
+
+namespace celltaxa {
+
+struct SourceOptions {
+  // Unspecified decides it from the file's first cells.
+  v1::Scale scale = v1::SCALE_UNSPECIFIED;
+  // 0 makes batches that fit the processor's cache.
+  int batch_cells = 0;
+};
+
+// Where a batch lies in its file.
+struct BatchPlace {
+  int cells() const { return static_cast<int>(ids.size()); }
+
+  int64_t first_cell = 0;
+  std::vector<std::string> ids;
+};
+
+// A file's cells as batches for the server, on a scale that is decided once.
+// Not thread-safe.
+class CellSource {
+ public:
+  static absl::StatusOr<CellSource> Create(std::unique_ptr<CellFile> file,
+                                           const SourceOptions& options = {});
+
+  CellFile& file() { return *file_; }
+  const FileInfo& info() const { return file_->info(); }
+  const ScaleGuess& scale() const { return scale_; }
+
+  // The cells that are still to come.
+  int64_t remaining() const { return end_ - next_; }
+  double fraction_read() const {
+    return end_ == 0 ? 1
+                     : static_cast<double>(next_) / static_cast<double>(end_);
+  }
+
+  // Starts again, and gives only part `shard`, from 0, of `shards` equal parts.
+  absl::Status Restart(int shard = 0, int shards = 1);
+
+  // Replaces `batch` and `place` by the next cells. False after the last.
+  absl::StatusOr<bool> Next(v1::CellBatch& batch, BatchPlace& place);
+
+  // `status`, with the id of the cell that it blames, if any.
+  absl::Status NameCell(const absl::Status& status);
+
+ private:
+  CellSource(std::unique_ptr<CellFile> file, int batch_cells)
+      : file_(std::move(file)), batch_cells_(batch_cells) {}
+
+  absl::Status DecideScale();
+  // Reads some of the cells before `end` into `chunk_`.
+  absl::Status ReadChunk(int64_t end);
+
+  std::unique_ptr<CellFile> file_;
+  int batch_cells_;
+  ScaleGuess scale_;
+  CellChunk chunk_;
+  int64_t next_ = 0;
+  int64_t end_ = 0;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CLIENT_CELL_SOURCE_H_

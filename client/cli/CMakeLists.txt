@@ -1,0 +1,36 @@
+# Each of these compiles a large header-only library, and seldom changes.
+celltaxa_library(cli_support
+  SOURCES command.cc json.cc
+  DEPS base protobuf::libprotobuf CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_options(cli_support PRIVATE -O0)
+
+celltaxa_library(cli
+  SOURCES
+    annotate_command.cc
+    backup_commands.cc
+    call_tally.cc
+    console.cc
+    input_flags.cc
+    inspect_command.cc
+    job_flags.cc
+    jobs_command.cc
+    model_text.cc
+    models_command.cc
+    query_flags.cc
+    references_command.cc
+    serve_command.cc
+    session.cc
+    simulate_command.cc
+    text.cc
+    tokens_command.cc
+    train_command.cc
+    written.cc
+  DEPS cli_proto cli_support client server simulation)
+target_compile_options(cli PRIVATE -Og)
+
+add_executable(celltaxa main.cc)
+target_link_libraries(celltaxa PRIVATE cli)
+celltaxa_configure(celltaxa)
+set_target_properties(celltaxa PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS celltaxa)

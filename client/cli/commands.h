@@ -1,0 +1,22 @@
+#ifndef CELLTAXA_CLIENT_CLI_COMMANDS_H_
+#define CELLTAXA_CLIENT_CLI_COMMANDS_H_
+
+#include "client/cli/command.h"
+
+namespace celltaxa {
+
+Command AnnotateCommand();
+Command BackupCommand();
+Command InspectCommand();
+Command JobsCommand();
+Command ModelsCommand();
+Command ReferencesCommand();
+Command RestoreCommand();
+Command ServeCommand();
+Command SimulateCommand();
+Command TokensCommand();
+Command TrainCommand();
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CLIENT_CLI_COMMANDS_H_

@@ -1,0 +1,40 @@
+#include "client/cli/input_flags.h"
+
+#include <utility>
+
+#include "client/cli/text.h"
+#include "core/base/status.h"
+#include "core/genes/gene_index.h"
+
+namespace celltaxa {
+
+std::vector<Flag> InputFlags::Flags() {
+  return {
+      {"--layer", &read.layer,
+       "The matrix to read: X, raw or a layer; the first usable one by "
+       "default"},
+      {"--scale", ChoiceOf(&source.scale),
+       "What the values are; decided from the file by default"},
+      {"--batch-cells", &source.batch_cells,
+       "Cells to send at a time. It changes no result"},
+  };
+}
+
+absl::StatusOr<CellSource> InputFlags::Open(const std::string& path,
+                                            Console& console) const {
+  ASSIGN_OR_RETURN(auto file, OpenCellFile(path, read));
+  absl::StatusOr<CellSource> opened =
+      CellSource::Create(std::move(file), source);
+  RETURN_IF_ERROR(WithContext(opened.status(), path));
+  const FileInfo& info = opened->info();
+  const ScaleGuess& scale = opened->scale();
+  console.Say(fmt::format("{}: {} cells, {} genes; scale {} {} ({})", path,
+                          CountText(info.cells),
+                          CountText(ColumnCount(info.genes)),
+                          scale.assumed ? "assumed to be" : "is",
+                          FlagWord(scale.scale), scale.explanation));
+  for (const std::string& note : info.notes) console.Say(note);
+  return opened;
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,91 @@
+#include "client/cli/model_text.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "client/cli/text.h"
+#include "core/base/status.h"
+
+namespace celltaxa {
+namespace {
+
+std::string ModelFacts(const v1::Model& model) {
+  const v1::ModelDescription& description = model.description();
+  const v1::Provenance& provenance = description.provenance();
+  Table facts({"", ""});
+  facts.Add({"Model", fmt::format("{} ({}), {}, digest {}", FullName(model),
+                                  EnumWord(description.method()),
+                                  BytesText(model.size_bytes()),
+                                  ShortDigest(model.digest()))});
+  facts.Add({"Aliases", absl::StrJoin(model.aliases(), ", ")});
+  facts.Add(
+      {"Created",
+       fmt::format("{} by {}, {}; celltaxa {}, seed {}",
+                   TimeText(model.create_time()), model.owner(),
+                   model.shared() ? "shared" : "private",
+                   provenance.product_version(), provenance.options().seed())});
+  facts.Add(
+      {"Reference",
+       fmt::format("{} cells, {} genes, {} types, scale {}, digest {}",
+                   CountText(description.cells()),
+                   CountText(description.genes()), description.types_size(),
+                   FlagWord(provenance.reference_scale()),
+                   ShortDigest(provenance.reference_digest()))});
+  if (std::ranges::any_of(description.types(),
+                          &v1::TypeDescription::has_recall)) {
+    facts.Add(
+        {"Recall",
+         fmt::format("{} on held-out {}",
+                     PercentText(1 - description.held_out_error()),
+                     description.held_out_by_donor() ? "donors" : "cells")});
+  }
+  for (const std::string& note : description.notes()) facts.Add({"Note", note});
+  return facts.ToString();
+}
+
+std::string TypesTable(const v1::ModelDescription& description,
+                       const Tree& tree) {
+  constexpr int kMarkersShown = 5;
+  const std::vector<std::string> branches = TreeBranches(tree);
+  std::vector<std::vector<std::string>> rows;
+  rows.reserve(tree.size());
+  for (int node = 0; node < tree.size(); ++node) {
+    rows.push_back({branches[node] + tree.name(node)});
+  }
+  for (const v1::TypeDescription& type : description.types()) {
+    std::vector<std::string> confusions;
+    for (const v1::Confusion& confusion : type.confused_with()) {
+      confusions.push_back(fmt::format(
+          "{} {:.0f}%", tree.name(confusion.node()), 100 * confusion.share()));
+    }
+    const auto markers = type.markers().begin();
+    std::vector<std::string>& row = rows[type.node()];
+    row = {row.front(), CountText(type.cells()),
+           type.has_recall() ? PercentText(type.recall()) : "-",
+           absl::StrJoin(markers,
+                         markers + std::min(kMarkersShown, type.markers_size()),
+                         " "),
+           absl::StrJoin(confusions, ", ")};
+  }
+  Table table({"type", ">cells", ">recall", "markers", "confused with"});
+  for (const auto& row : rows) table.Add(row);
+  return table.ToString();
+}
+
+}  // namespace
+
+std::string FullName(const v1::Model& model) {
+  return fmt::format("{}@{}", model.name(), model.version());
+}
+
+absl::Status ShowModel(Session& session,
+                       const absl::StatusOr<v1::Model>& model) {
+  RETURN_IF_ERROR(model.status());
+  ASSIGN_OR_RETURN(const Tree tree,
+                   Tree::FromProto(model->description().tree()));
+  return session.Show(*model, ModelFacts(*model) + "\n" +
+                                  TypesTable(model->description(), tree));
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,36 @@
+#ifndef CELLTAXA_CLIENT_CLI_QUERY_FLAGS_H_
+#define CELLTAXA_CLIENT_CLI_QUERY_FLAGS_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/cli/input_flags.h"
+#include "client/client.h"
+
+namespace celltaxa {
+
+// How to label a query, for every command that labels one.
+struct QueryFlags {
+  // They point into this object.
+  std::vector<Flag> Flags();
+
+  // The header for `source`. With --fit-to-query this reads all its cells, and
+  // then restarts it.
+  absl::StatusOr<v1::AnnotateHeader> Header(const Client& client,
+                                            CellSource& source,
+                                            Console& console) const;
+
+  std::vector<std::string> models;
+  std::optional<double> min_confidence;
+  bool fit_to_query = false;
+  int streams = 4;
+  InputFlags input;
+};
+
+// Tells the user which versions are used, and how well the genes matched.
+void SayStart(const v1::AnnotateStart& start, Console& console);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CLIENT_CLI_QUERY_FLAGS_H_

@@ -1,0 +1,96 @@
+#ifndef CELLTAXA_CLIENT_CLIENT_H_
+#define CELLTAXA_CLIENT_CLIENT_H_
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "celltaxa/v1/admin_service.pb.h"
+#include "celltaxa/v1/annotation_service.pb.h"
+#include "celltaxa/v1/job_service.pb.h"
+#include "celltaxa/v1/model_service.pb.h"
+#include "celltaxa/v1/reference_service.pb.h"
+#include "transport/channel.h"
+
+namespace celltaxa {
+
+// Fills in the next message of a stream, or returns false at its end. The
+// message still holds the last one, so that its memory can be reused.
+template <typename Message>
+using Source = std::function<absl::StatusOr<bool>(Message&)>;
+
+// Takes each message of a stream. An error ends the stream.
+template <typename Message>
+using Sink = std::function<absl::Status(const Message&)>;
+
+// An open Annotate call. Not thread-safe.
+class AnnotateStream {
+ public:
+  virtual ~AnnotateStream() = default;
+
+  // Sends a header or a batch, and waits for its answer. After an error the
+  // stream is of no more use.
+  virtual absl::Status Exchange(const v1::AnnotateRequest& request,
+                                v1::AnnotateResponse& response) = 0;
+};
+
+// The API, a method for each RPC, whose contracts the .proto files state.
+// Errors carry the server's reason. Thread-safe.
+class Client {
+ public:
+  static absl::StatusOr<Client> Connect(const Endpoint& endpoint);
+
+  // `server` names the other end in errors.
+  Client(ChannelFactory channels, std::string server, std::string token = "");
+
+  // Each stream has a connection of its own, so that a balancer spreads them.
+  std::unique_ptr<AnnotateStream> Annotate() const;
+  absl::StatusOr<v1::AnnotateBatchResponse> AnnotateBatch(
+      const v1::AnnotateBatchRequest& request) const;
+  absl::StatusOr<v1::FitQueryResponse> FitQuery(
+      const Source<v1::FitQueryRequest>& requests) const;
+  absl::StatusOr<v1::DetectScaleResponse> DetectScale(
+      const v1::DetectScaleRequest& request) const;
+
+  // The lists come whole, however many pages they take.
+  absl::StatusOr<v1::ListModelsResponse> ListModels() const;
+  absl::StatusOr<v1::Model> GetModel(const std::string& model) const;
+  absl::Status DeleteModel(const std::string& model,
+                           bool all_versions = false) const;
+  absl::StatusOr<v1::Model> SetAlias(const std::string& model,
+                                     const std::string& alias) const;
+  absl::Status DeleteAlias(const std::string& model) const;
+  absl::StatusOr<v1::Model> ShareModel(const std::string& model,
+                                       bool shared) const;
+  absl::Status ExportModel(const std::string& model,
+                           const Sink<v1::ExportModelResponse>& pieces) const;
+  absl::StatusOr<v1::Model> ImportModel(
+      const Source<v1::ImportModelRequest>& pieces) const;
+
+  absl::StatusOr<v1::Reference> UploadReference(
+      const Source<v1::UploadReferenceRequest>& requests) const;
+  absl::StatusOr<v1::ListReferencesResponse> ListReferences() const;
+  absl::StatusOr<v1::Reference> GetReference(int64_t id) const;
+  absl::Status DeleteReference(int64_t id) const;
+  absl::StatusOr<v1::Reference> ShareReference(int64_t id, bool shared) const;
+
+  absl::StatusOr<v1::Job> CreateJob(const v1::CreateJobRequest& request) const;
+  absl::StatusOr<v1::ListJobsResponse> ListJobs() const;
+  absl::StatusOr<v1::Job> GetJob(int64_t id) const;
+  absl::Status WatchJob(int64_t id, const Sink<v1::Job>& updates) const;
+  absl::StatusOr<v1::Job> CancelJob(int64_t id) const;
+  absl::Status DeleteJob(int64_t id) const;
+  absl::StatusOr<v1::Job> ShareJob(int64_t id, bool shared) const;
+
+  absl::Status Backup(const Sink<v1::BackupResponse>& pieces) const;
+
+ private:
+  struct Connection;
+
+  std::shared_ptr<const Connection> connection_;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CLIENT_CLIENT_H_

@@ -1,0 +1,144 @@
+#include "client/results/result_columns.h"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <utility>
+
+#include "core/base/enum_names.h"
+#include "core/base/status.h"
+#include "core/tree/tree.h"
+
+namespace celltaxa {
+namespace {
+
+using Text = ResultColumn::Text;
+using Number = ResultColumn::Number;
+
+// Text for each node or enum value, worked out once rather than for each cell.
+class Texts {
+ public:
+  template <typename Make>
+  Texts(int count, const Make& make) {
+    auto texts = std::make_shared<std::vector<std::string>>();
+    for (int i = 0; i < count; ++i) texts->push_back(make(i));
+    texts_ = std::move(texts);
+  }
+
+  // Empty if out of range.
+  std::string_view operator[](size_t i) const {
+    return i < texts_->size() ? (*texts_)[i] : std::string_view();
+  }
+
+ private:
+  std::shared_ptr<const std::vector<std::string>> texts_;
+};
+
+template <typename Nodes>
+std::string_view JoinNames(const Texts& names, const Nodes& nodes,
+                           std::string& out) {
+  out.clear();
+  for (const int node : nodes) {
+    if (!out.empty()) out += '|';
+    out += names[node];
+  }
+  return out;
+}
+
+// The entry of the call's path for `level`, from 0, or -1 if it has none.
+int PathEntry(const v1::Call& call, int level) {
+  const int reached =
+      std::min(call.level_nodes_size(), call.level_weights_size());
+  if (level < reached) return level;
+  return call.status() == v1::CALL_STATUS_ASSIGNED ? reached - 1 : -1;
+}
+
+std::vector<ResultColumn> CallColumns(const Tree& tree, const Texts& names) {
+  const Texts statuses(v1::CallStatus_ARRAYSIZE, [](int status) {
+    return EnumWord(static_cast<v1::CallStatus>(status));
+  });
+  const Texts reasons(v1::StopReason_ARRAYSIZE, [](int reason) {
+    return EnumWord(static_cast<v1::StopReason>(reason));
+  });
+  const Texts candidates(tree.size(), [&](int node) {
+    std::string joined;
+    if (node != kRoot && !tree.is_leaf(node)) {
+      JoinNames(names, tree.Leaves(node), joined);
+    }
+    return joined;
+  });
+  return {
+      {"label", Text([](const ResultRow& row) -> std::string_view {
+         return row.call.label();
+       })},
+      {"status",
+       Text([=](const ResultRow& row) { return statuses[row.call.status()]; })},
+      {"confidence",
+       Number([](const ResultRow& row) { return row.call.confidence(); })},
+      {"reason",
+       Text([=](const ResultRow& row) { return reasons[row.call.reason()]; })},
+      {"candidates",
+       Text([=](const ResultRow& row) { return candidates[row.call.node()]; })},
+  };
+}
+
+void AddLevelColumns(int level, const Texts& names,
+                     std::vector<ResultColumn>& columns) {
+  columns.push_back(
+      {fmt::format("level_{}", level + 1), Text([=](const ResultRow& row) {
+         const int entry = PathEntry(row.call, level);
+         return names[entry < 0 ? kNoNode : row.call.level_nodes(entry)];
+       })});
+  columns.push_back(
+      {fmt::format("weight_{}", level + 1), Number([=](const ResultRow& row) {
+         const int entry = PathEntry(row.call, level);
+         return entry < 0 ? NAN : row.call.level_weights(entry);
+       })});
+}
+
+void AddScoreColumns(int rank, const Texts& names,
+                     std::vector<ResultColumn>& columns) {
+  columns.push_back(
+      {fmt::format("top_{}", rank + 1), Text([=](const ResultRow& row) {
+         const auto& scores = row.call.scores();
+         return names[rank < scores.size() ? scores[rank].node() : kNoNode];
+       })});
+  columns.push_back(
+      {fmt::format("score_{}", rank + 1), Number([=](const ResultRow& row) {
+         const auto& scores = row.call.scores();
+         return rank < scores.size() ? scores[rank].score() : NAN;
+       })});
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<ResultColumn>> ResultColumns(
+    const v1::AnnotateStart& start, const v1::AnnotateOptions& options) {
+  ASSIGN_OR_RETURN(const Tree tree, Tree::FromProto(start.tree()));
+  const Texts names(tree.size(), [&](int node) { return tree.name(node); });
+  std::vector<ResultColumn> columns = CallColumns(tree, names);
+  for (int level = 0; level < tree.depth(); ++level) {
+    AddLevelColumns(level, names, columns);
+  }
+  columns.push_back({"nearest", Text([=](const ResultRow& row) {
+                       return JoinNames(names, row.call.nearest(), row.scratch);
+                     })});
+
+  const auto& nodes = start.tree().nodes();
+  if (std::ranges::any_of(nodes, [](const v1::Node& node) {
+        return !node.ontology_id().empty();
+      })) {
+    const Texts terms(tree.size(),
+                      [&](int node) { return nodes[node].ontology_id(); });
+    columns.push_back({"ontology_id", Text([=](const ResultRow& row) {
+                         return terms[row.call.node()];
+                       })});
+  }
+  const int ranks =
+      std::min(options.top_scores(), static_cast<int>(tree.Leaves().size()));
+  for (int rank = 0; rank < ranks; ++rank)
+    AddScoreColumns(rank, names, columns);
+  return columns;
+}
+
+}  // namespace celltaxa

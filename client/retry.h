@@ -1,0 +1,20 @@
+#ifndef CELLTAXA_CLIENT_RETRY_H_
+#define CELLTAXA_CLIENT_RETRY_H_
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/time/time.h"
+
+namespace celltaxa {
+
+// Long enough for a server to restart, or a pod to be replaced.
+inline constexpr absl::Duration kOutagePatience = absl::Seconds(60);
+
+// Calls `attempt` again while it fails in a way that says that the server or
+// the connection went away, until that has lasted for `patience`.
+absl::Status RetryOutages(absl::Duration patience,
+                          absl::FunctionRef<absl::Status()> attempt);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CLIENT_RETRY_H_
