@@ -1,0 +1,64 @@
+from types import SimpleNamespace
+
+import pytest
+from api import Api, generate_stubs, read_cells
+from harness import Cli, Server
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    """A simulated reference and query, a model file trained on the one, and its CSV for the other."""
+    folder = tmp_path_factory.mktemp("sample")
+    files = SimpleNamespace(
+        reference=folder / "reference.h5ad", query=folder / "query.h5ad", model=folder / "sim.model"
+    )
+    cli = Cli("--data-dir", folder / "data")
+    cli("simulate", "--output", files.reference, "--cells", 360, "--genes", 600)
+    cli("simulate", "--output", files.query, "--cells", 210, "--genes", 600, "--types", 7, "--seed", 1)
+    cli.train(files.reference, "sim")
+    cli("models", "export", "sim", "--output", files.model)
+    files.csv = cli.annotate(files.query, "sim", folder / "labels.csv")
+    files.genes, files.cells = read_cells(files.query)
+    return files
+
+
+@pytest.fixture()
+def cli(tmp_path):
+    """The command, on a data folder of its own."""
+    return Cli("--data-dir", tmp_path / "data")
+
+
+@pytest.fixture()
+def serve(tmp_path):
+    """Starts servers, which end with the test. Unless told otherwise, one uses the `cli` fixture's folder."""
+    servers = []
+
+    def start(*flags, **options):
+        if "--follow" not in flags and "--data-dir" not in flags:
+            flags = (*flags, "--data-dir", tmp_path / "data")
+        servers.append(Server(tmp_path / f"server{len(servers)}.log", *flags, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.kill()
+        assert "Sanitizer" not in server.log()
+
+
+@pytest.fixture(scope="session")
+def rpcs(tmp_path_factory):
+    return generate_stubs(tmp_path_factory.mktemp("stubs"))
+
+
+@pytest.fixture()
+def connect(rpcs):
+    """Opens gRPC clients to servers."""
+    clients = []
+
+    def open_client(server, token=None):
+        clients.append(Api(rpcs, server.address, token))
+        return clients[-1]
+
+    yield open_client
+    for client in clients:
+        client.channel.close()
