@@ -4,12 +4,14 @@
 
 #include "core/base/status.h"
 #include "core/methods/ensemble/ensemble.h"
+#include "core/methods/linear/linear.h"
 
 namespace celltaxa {
 namespace {
 
 std::map<v1::Method, Method> MethodTable() {
   return {
+      {v1::METHOD_LINEAR, kLinearMethod},
       {v1::METHOD_ENSEMBLE, kEnsembleMethod},
   };
 }
