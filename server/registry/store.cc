@@ -121,9 +121,12 @@ absl::StatusOr<std::unique_ptr<Store>> Store::OpenForReading(
   if (!fs::exists(store->path_ / "CURRENT", error) && !error) return store;
   ASSIGN_OR_RETURN(store->lock_, FileLock::Open(folder.readers_lock()));
   RETURN_IF_ERROR(store->lock_->Lock(FileLock::kShared));
+  rocksdb::Options options = StoreOptions();
+  // With no limit RocksDB may pick a shortcut that cannot see blob files.
+  options.max_open_files = 1'000;
   rocksdb::DB* db = nullptr;
-  RETURN_IF_ERROR(FromRocks(
-      rocksdb::DB::OpenForReadOnly(StoreOptions(), store->path_, &db)));
+  RETURN_IF_ERROR(
+      FromRocks(rocksdb::DB::OpenForReadOnly(options, store->path_, &db)));
   store->db_.reset(db);
   RETURN_IF_ERROR(store->CheckFormat());
   return store;
