@@ -8,14 +8,14 @@ namespace {
 
 // How many deviations `ratio` lies above `boundary`, the level that parts a
 // type's cells on another platform from cells of other types.
-float Margin(float ratio, float boundary, float spread) {
+float Margin(Ratio ratio, float boundary) {
   // What a change of platform adds to the spread.
   constexpr float kPlatformSpread = 0.1F;
   // Ample evidence of one kind must not silence the others.
-  constexpr float kMaxMargin = 1.5F;
-  const float deviation =
-      std::sqrt(spread * spread + kPlatformSpread * kPlatformSpread);
-  return std::min((ratio - boundary) / deviation, kMaxMargin);
+  constexpr float kMaxMargin = 2.5F;
+  const float deviation = std::sqrt(ratio.spread * ratio.spread +
+                                    kPlatformSpread * kPlatformSpread);
+  return std::min((ratio.value - boundary) / deviation, kMaxMargin);
 }
 
 }  // namespace
@@ -23,22 +23,22 @@ float Margin(float ratio, float boundary, float spread) {
 float UnknownProbability(const Evidence& evidence) {
   constexpr float kAmplitudeBoundary = 0.65F;
   constexpr float kSpecificBoundary = 0.5F;
-  constexpr float kMaxVagueness = 0.4F;
-  constexpr float kMaxDistinctness = 3;
+  // The limits keep each term within the range that it was fitted on.
+  constexpr float kMaxVagueness = 0.3F;
+  constexpr float kMaxDistinctness = 1.5F;
   // A type that is known mostly by what it lacks has a wide spread. Strangers
   // pass for it easily, and only what else they express gives them away.
-  const float vagueness = std::min(evidence.amplitude_spread, kMaxVagueness);
+  const float vagueness = std::min(evidence.amplitude.spread, kMaxVagueness);
   // A logistic regression.
-  const float log_odds =
-      -2.14F -
-      1.47F * Margin(evidence.amplitude, kAmplitudeBoundary,
-                     evidence.amplitude_spread) -
-      0.76F * Margin(evidence.specific, kSpecificBoundary,
-                     evidence.specific_spread) +
-      3.44F * std::min(evidence.stray, 1.0F) +
-      13.6F * evidence.unexplained * vagueness +
-      1.05F * std::clamp(evidence.distinctness, -kMaxDistinctness,
-                         kMaxDistinctness);
+  float log_odds = -2.0F;
+  log_odds -= 1.2F * Margin(evidence.amplitude, kAmplitudeBoundary);
+  log_odds -= 0.42F * Margin(evidence.specific[kAllRivals], kSpecificBoundary);
+  log_odds -=
+      0.3F * Margin(evidence.specific[kNearestRival], kSpecificBoundary);
+  log_odds += 3.4F * std::min(evidence.stray, 1.0F);
+  log_odds += 12.0F * evidence.unexplained * vagueness;
+  log_odds += 0.95F * std::clamp(evidence.distinctness, -kMaxDistinctness,
+                                 kMaxDistinctness);
   // Only values so large that they overflow give NaN.
   return std::isnan(log_odds) ? 1 : 1 / (1 + std::exp(-log_odds));
 }
@@ -54,7 +54,7 @@ float AbundanceBonus(int64_t cells) {
 
 void ScoresToProbabilities(std::span<float> scores) {
   // Log odds per deviation by which one type leads another.
-  constexpr float kSharpness = 2;
+  constexpr float kSharpness = 1.9F;
   const float best = *std::max_element(scores.begin(), scores.end());
   float total = 0;
   for (float& score : scores) {

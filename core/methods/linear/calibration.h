@@ -6,20 +6,28 @@
 #ifndef CELLTAXA_CORE_METHODS_LINEAR_CALIBRATION_H_
 #define CELLTAXA_CORE_METHODS_LINEAR_CALIBRATION_H_
 
+#include <array>
 #include <cstdint>
 #include <span>
 
 namespace celltaxa {
 
+// What a type's specific genes set it apart from.
+enum RivalKind { kAllRivals, kNearestRival, kRivalKinds };
+
+// How much of something a cell shows, where a type's own cells show 1.
+struct Ratio {
+  float value = 0;
+  // The deviation among the type's own cells.
+  float spread = 0;
+};
+
 // How well a cell fits the type that it is nearest to.
 struct Evidence {
-  // How much of the type's difference from the average it shows, where the
-  // type's own cells show 1, and the deviation among those.
-  float amplitude = 0;
-  float amplitude_spread = 0;
-  // The same for the type's few most specific genes.
-  float specific = 0;
-  float specific_spread = 0;
+  // Of the type's difference from the average of the types.
+  Ratio amplitude;
+  // Of the type's few most specific genes.
+  std::array<Ratio, kRivalKinds> specific;
   // How far it strays towards other types, as a share of that difference.
   float stray = 0;
   // Its expression of genes far beyond their level in any type.

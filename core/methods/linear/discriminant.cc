@@ -23,7 +23,7 @@ constexpr float kRidge = 1.5F;
 // A gene's level differs between platforms in proportion to its size.
 constexpr float kPlatformVariance = 0.1F;
 // Differences within about this many squared standard errors are shrunk.
-constexpr float kMeanShrinkage = 2;
+constexpr float kMeanShrinkage = 3;
 // Damps the directions in which types hardly differ.
 constexpr float kBetweenRidge = 0.5F;
 // A cell may express fewer genes than its type for reasons other than depth,
@@ -119,20 +119,20 @@ float VarianceAlong(const VectorXf& probe, const Expected& expected, int type) {
          (probe.array().square() * expected.variances.col(type)).sum();
 }
 
-void ExpectSpecificGenes(std::span<const SpecificGene> genes,
-                         const Expected& expected, int type,
-                         Discriminant::Type& out) {
+Discriminant::Specific ExpectSpecific(std::span<const SpecificGene> genes,
+                                      const Expected& expected, int type) {
+  Discriminant::Specific specific;
   VectorXf probe = VectorXf::Zero(expected.means.rows());
-  out.specific_sum = kTiny;
   for (const SpecificGene& gene : genes) {
     const float mean = expected.means(gene.slot, type);
     probe[gene.slot] = gene.weight;
-    out.specific_sum += gene.weight * gene.trust * mean;
-    out.specific_levels.push_back(mean + expected.variances(gene.slot, type) /
-                                             (mean + kTiny));
+    specific.sum += gene.weight * gene.trust * mean;
+    specific.levels.push_back(mean + expected.variances(gene.slot, type) /
+                                         (mean + kTiny));
   }
-  out.specific_spread =
-      std::sqrt(VarianceAlong(probe, expected, type)) / out.specific_sum;
+  specific.spread =
+      std::sqrt(VarianceAlong(probe, expected, type)) / specific.sum;
+  return specific;
 }
 
 MatrixXf PaddedForSums(const MatrixXf& table) {
@@ -177,7 +177,10 @@ Discriminant::Discriminant(const TypeProfiles& profiles, const GenePanel& panel,
     types[i].distinctness = std::log(own[i] / weights.dot(own));
     types[i].response_spread = std::sqrt(variance) / own[i];
     types[i].stray_noise = std::max(freedom, 0.0F) * variance / own[i];
-    ExpectSpecificGenes(panel.specific[i], expected, i, types[i]);
+    for (int kind = 0; kind < kRivalKinds; ++kind) {
+      types[i].specific[kind] =
+          ExpectSpecific(panel.specific[i][kind], expected, i);
+    }
   }
   probes = PaddedForSums(solved.transpose());
   between = PaddedForSums(responses);

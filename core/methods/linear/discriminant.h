@@ -1,6 +1,7 @@
 #ifndef CELLTAXA_CORE_METHODS_LINEAR_DISCRIMINANT_H_
 #define CELLTAXA_CORE_METHODS_LINEAR_DISCRIMINANT_H_
 
+#include <array>
 #include <vector>
 
 #include "core/methods/linear/panel.h"
@@ -15,6 +16,15 @@ namespace celltaxa {
 // difference times the noise's inverse covariance, and a cell's response is its
 // product with the probe.
 struct Discriminant {
+  // What is expected of a type's specific genes in its own cells.
+  struct Specific {
+    // For each, its level in a cell that expresses it.
+    std::vector<float> levels;
+    // Their weighted sum, and its deviation as a share of that.
+    float sum = kTiny;
+    float spread = 0;
+  };
+
   // What is expected of one type's own cells.
   struct Type {
     // The mean response: the squared length of the difference, in noise units.
@@ -25,11 +35,7 @@ struct Discriminant {
     float response_spread = 0;
     // The mean of what `between_inverse` makes of their noise.
     float stray_noise = 0;
-    // For each specific gene, its level in a cell that expresses it.
-    std::vector<float> specific_levels;
-    // The weighted sum of those genes, and its deviation as a share of that.
-    float specific_sum = 0;
-    float specific_spread = 0;
+    std::array<Specific, kRivalKinds> specific;
   };
 
   // `depth` is on the scale of GenePanel::depths.

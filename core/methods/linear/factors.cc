@@ -120,7 +120,7 @@ GeneTable FitFactors(const TypeProfiles& profiles, const CellMatrix& cells,
                      std::span<const int> type_of_cell,
                      const Normalizer& normalizer, uint64_t seed) {
   // Only the span of the factors matters, and it settles quickly.
-  constexpr int kPowerIterations = 2;
+  constexpr int kPowerIterations = 3;
   const Residuals residuals(profiles, cells, type_of_cell, normalizer);
   // With as many factors as cells, they would be the cells.
   const int count =

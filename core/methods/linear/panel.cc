@@ -19,10 +19,10 @@ constexpr int kMinNeighborPicks = 3;
 constexpr int kNeighborTypes = 4;
 // Added to a gene's variance, so that a faint gene is not picked for being
 // steady.
-constexpr float kEffectVarianceFloor = 1;
+constexpr float kEffectVarianceFloor = 2;
 
 // A few strong genes survive a change of platform better than many weak ones.
-constexpr int kSpecificGenes = 8;
+constexpr int kSpecificGenes = 4;
 // Standard errors by which the best of thousands of means is taken to be lucky.
 constexpr float kLuckErrors = 1.5F;
 
@@ -49,35 +49,59 @@ std::vector<int> UnionOf(std::span<const std::vector<int>> lists) {
   return all;
 }
 
+// The `count` types whose means are at the least angle from this one's.
+// `directions` has each type's means at unit length.
+std::vector<int> NearestTypes(const Eigen::MatrixXf& directions, int type,
+                              int count) {
+  Eigen::ArrayXf cosines =
+      (directions.transpose() * directions.col(type)).array();
+  cosines[type] = -1;
+  return HighestOf(cosines, count);
+}
+
+Eigen::MatrixXf DirectionsOf(Eigen::MatrixXf means) {
+  for (auto direction : means.colwise()) direction.normalize();
+  return means;
+}
+
+// `assured` is the type's `mean`, less what may be luck.
+std::vector<SpecificGene> MostSpecific(const Eigen::ArrayXf& mean,
+                                       const Eigen::ArrayXf& assured,
+                                       const Eigen::ArrayXf& rival) {
+  const Eigen::ArrayXf weights =
+      (assured - rival) * (assured / (assured + rival + kTiny)).cube();
+  std::vector<SpecificGene> genes;
+  for (const int slot : HighestOf(weights, kSpecificGenes)) {
+    if (!(weights[slot] > 0)) break;
+    genes.push_back({slot, weights[slot], assured[slot] / mean[slot]});
+  }
+  return genes;
+}
+
 // `lengths` has the length of each type's log cells on the shared genes.
-std::vector<std::vector<SpecificGene>> SpecificGenes(
-    const TypeProfiles& profiles, std::span<const int> genes,
-    const Eigen::ArrayXf& lengths) {
+void FindSpecificGenes(const TypeProfiles& profiles,
+                       const Eigen::ArrayXf& lengths, GenePanel& panel) {
   const Eigen::ArrayXXf means =
-      RowsOf(profiles.means, genes).rowwise() / lengths.transpose();
+      RowsOf(profiles.means, panel.genes).rowwise() / lengths.transpose();
   const Eigen::ArrayXXf variances =
-      RowsOf(profiles.variances, genes).rowwise() /
+      RowsOf(profiles.variances, panel.genes).rowwise() /
       lengths.square().transpose();
   const Eigen::ArrayXf pooled =
       (variances.matrix() * profiles.Weights()).array();
   const Eigen::ArrayXf total = means.rowwise().sum();
-  std::vector<std::vector<SpecificGene>> specific(profiles.types());
+  const Eigen::MatrixXf directions = DirectionsOf(means.matrix());
   for (int type = 0; type < profiles.types(); ++type) {
     const auto cells = static_cast<float>(profiles.cells[type]);
+    const Eigen::ArrayXf mean = means.col(type);
     const Eigen::ArrayXf error =
         ((variances.col(type) + pooled) / (2 * cells)).sqrt();
-    const Eigen::ArrayXf own = (means.col(type) - kLuckErrors * error).max(0);
-    const Eigen::ArrayXf rest =
-        (total - means.col(type)) / static_cast<float>(profiles.types() - 1);
-    const Eigen::ArrayXf weights =
-        (own - rest) * (own / (own + rest + kTiny)).cube();
-    for (const int slot : HighestOf(weights, kSpecificGenes)) {
-      if (!(weights[slot] > 0)) break;
-      specific[type].push_back(
-          {slot, weights[slot], own[slot] / means(slot, type)});
-    }
+    const Eigen::ArrayXf assured = (mean - kLuckErrors * error).max(0);
+    const auto others = static_cast<float>(profiles.types() - 1);
+    const int nearest = NearestTypes(directions, type, 1).front();
+    auto& specific = panel.specific.emplace_back();
+    specific[kAllRivals] = MostSpecific(mean, assured, (total - mean) / others);
+    specific[kNearestRival] = MostSpecific(mean, assured, means.col(nearest));
   }
-  return specific;
 }
 
 }  // namespace
@@ -109,17 +133,14 @@ std::vector<std::vector<int>> TellingGenes(const TypeProfiles& profiles,
         std::max(kMinOverallPicks, kOverallPicks / types));
   });
 
-  Eigen::MatrixXf directions = means(UnionOf(picks), Eigen::all);
-  for (auto direction : directions.colwise()) direction.normalize();
+  const Eigen::MatrixXf directions =
+      DirectionsOf(means(UnionOf(picks), Eigen::all));
   const int neighbors = std::min(kNeighborTypes, types - 1);
   const int per_pair =
       std::max(kMinNeighborPicks, kNeighborPicks / (types * neighbors));
   ParallelFor(types, [&](int type) {
-    Eigen::ArrayXf cosines =
-        (directions.transpose() * directions.col(type)).array();
-    cosines[type] = -1;
     std::vector<std::vector<int>> lists = {picks[type]};
-    for (const int other : HighestOf(cosines, neighbors)) {
+    for (const int other : NearestTypes(directions, type, neighbors)) {
       lists.push_back(
           most_raised(type, means.col(other), variances.col(other), per_pair));
     }
@@ -146,7 +167,7 @@ GenePanel::GenePanel(const TypeProfiles& profiles, std::vector<int> shared)
     depths[type] = std::log1p(detected);
     lengths[type] = std::sqrt(squares) + kTiny;
   }
-  specific = SpecificGenes(profiles, genes, lengths);
+  FindSpecificGenes(profiles, lengths, *this);
 }
 
 }  // namespace celltaxa

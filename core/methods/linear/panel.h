@@ -1,9 +1,11 @@
 #ifndef CELLTAXA_CORE_METHODS_LINEAR_PANEL_H_
 #define CELLTAXA_CORE_METHODS_LINEAR_PANEL_H_
 
+#include <array>
 #include <span>
 #include <vector>
 
+#include "core/methods/linear/calibration.h"
 #include "core/methods/linear/profiles.h"
 
 namespace celltaxa {
@@ -13,7 +15,7 @@ namespace celltaxa {
 std::vector<std::vector<int>> TellingGenes(const TypeProfiles& profiles,
                                            std::span<const int> genes);
 
-// A gene that few other types express.
+// A gene that one type expresses and its rivals hardly do.
 struct SpecificGene {
   // Its position in the panel.
   int slot = 0;
@@ -33,8 +35,8 @@ struct GenePanel {
   std::vector<int> shared;
   // Every type's telling genes among `shared`, ascending.
   std::vector<int> genes;
-  // For each type.
-  std::vector<std::vector<SpecificGene>> specific;
+  // For each type, against each kind of rival.
+  std::vector<std::array<std::vector<SpecificGene>, kRivalKinds>> specific;
   // For each type, ln(1 + how many shared genes its cells express).
   Eigen::VectorXf depths;
 };

@@ -126,7 +126,7 @@ absl::StatusOr<TypeProfiles> TypeProfiles::Parse(const std::string& bytes,
     return read;
   }
   return kInvalidArgument(
-      "CORRUPT_MODEL",
+      "BAD_MODEL",
       "the linear model's parameters are damaged; export or train it again");
 }
 
@@ -149,7 +149,7 @@ std::string TypeProfiles::Serialize() const {
 
 Eigen::VectorXf TypeProfiles::Weights() const {
   // A type with more cells is known better, but must not drown the rare ones.
-  constexpr int64_t kAmpleCells = 300;
+  constexpr int64_t kAmpleCells = 100;
   Eigen::VectorXf weights(types());
   for (int type = 0; type < types(); ++type) {
     weights[type] =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -77,10 +78,9 @@ void Scorer::Assess(SparseCell cell, Assessment& out) const {
 
   const int best = std::ranges::max_element(out.scores) - out.scores.begin();
   const Discriminant::Type& expected = discriminant.types[best];
-  evidence.amplitude = out.responses_[best] / expected.response;
-  evidence.amplitude_spread = expected.response_spread;
-  evidence.specific = SpecificRatio(discriminant, best, entries, out);
-  evidence.specific_spread = expected.specific_spread;
+  evidence.amplitude = {out.responses_[best] / expected.response,
+                        expected.response_spread};
+  MeasureSpecific(discriminant, best, entries, out);
   evidence.stray = Stray(discriminant, best, out);
   evidence.distinctness = expected.distinctness;
 }
@@ -148,24 +148,28 @@ int Scorer::GatherPanel(Assessment& cell) const {
   return static_cast<int>(entries);
 }
 
-float Scorer::SpecificRatio(const Discriminant& discriminant, int type,
-                            int entries, Assessment& cell) const {
+void Scorer::MeasureSpecific(const Discriminant& discriminant, int type,
+                             int entries, Assessment& cell) const {
   std::vector<float>& level_of_slot = cell.level_of_slot_;
   level_of_slot.resize(panel_.size());
   for (int i = 0; i < entries; ++i) {
     level_of_slot[cell.slots_[i]] = cell.levels_[i];
   }
-  const Discriminant::Type& expected = discriminant.types[type];
-  float sum = 0;
-  for (size_t i = 0; i < expected.specific_levels.size(); ++i) {
-    const SpecificGene& gene = panel_.specific[type][i];
-    // Capped, so that one strong gene does not make up for missing ones.
-    sum += gene.weight *
-           std::min(level_of_slot[gene.slot], expected.specific_levels[i]);
+  for (int kind = 0; kind < kRivalKinds; ++kind) {
+    const std::vector<SpecificGene>& genes = panel_.specific[type][kind];
+    const auto& expected = discriminant.types[type].specific[kind];
+    float sum = 0;
+    for (size_t i = 0; i < genes.size(); ++i) {
+      // Capped, so that one strong gene does not make up for missing ones.
+      sum += genes[i].weight *
+             std::min(level_of_slot[genes[i].slot], expected.levels[i]);
+    }
+    // With no such genes, the ratio says nothing either way.
+    cell.evidence.specific[kind] =
+        genes.empty() ? Ratio{1, std::numeric_limits<float>::infinity()}
+                      : Ratio{sum / expected.sum, expected.spread};
   }
   for (int i = 0; i < entries; ++i) level_of_slot[cell.slots_[i]] = 0;
-  // A type that has no specific genes gets no verdict from them.
-  return expected.specific_levels.empty() ? 1 : sum / expected.specific_sum;
 }
 
 float Scorer::Stray(const Discriminant& discriminant, int type,
@@ -173,7 +177,7 @@ float Scorer::Stray(const Discriminant& discriminant, int type,
   // What is left of the responses once the type has explained its part.
   for (const uint32_t other : all_types_) {
     cell.responses_[other] -=
-        cell.evidence.amplitude * discriminant.between(other, type);
+        cell.evidence.amplitude.value * discriminant.between(other, type);
   }
   cell.strays_.resize(cell.responses_.size());
   SumRows(discriminant.between_inverse.data(), all_types_, cell.responses_,

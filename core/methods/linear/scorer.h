@@ -70,8 +70,8 @@ class Scorer {
   float Unexplained(const CellValues& cell) const;
   // Returns how many of the panel's genes the cell expresses.
   int GatherPanel(Assessment& cell) const;
-  float SpecificRatio(const Discriminant& discriminant, int type, int entries,
-                      Assessment& cell) const;
+  void MeasureSpecific(const Discriminant& discriminant, int type, int entries,
+                       Assessment& cell) const;
   float Stray(const Discriminant& discriminant, int type,
               Assessment& cell) const;
 
