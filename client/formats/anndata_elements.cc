@@ -1,8 +1,40 @@
 #include "client/formats/anndata_elements.h"
 
+#include <algorithm>
+#include <vector>
+
+#include "client/formats/anndata_frame.h"
+#include "client/formats/hdf5/texts.h"
+#include "core/base/status.h"
+
 namespace celltaxa {
+namespace {
 
 using hdf5::Handle;
+
+absl::Status RewriteNullableStrings(hdf5::Writer& writer,
+                                    const hdf5::Node& group,
+                                    const std::string& path) {
+  ASSIGN_OR_RETURN(const Texts mask, hdf5::OpenChildTexts(group, "mask"));
+  ASSIGN_OR_RETURN(const Column missing, mask.ReadColumn());
+  if (std::ranges::count(missing.levels, "True") == 0) {
+    const Handle values = writer.Open(writer.root(), path + "/values");
+    // Held meanwhile, or it would be freed with its group.
+    writer.Check(H5Oincr_refcount(*values));
+    writer.Remove(writer.root(), path);
+    writer.Check(H5Olink(*values, *writer.root(), path.c_str(), H5P_DEFAULT,
+                         H5P_DEFAULT));
+    writer.Check(H5Odecr_refcount(*values));
+    Encoded(writer, values, "string-array");
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const Texts texts, OpenNullable(group));
+  ASSIGN_OR_RETURN(const Column column, texts.ReadColumn());
+  AddColumn(writer, writer.root(), path, column);
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 Handle Encoded(hdf5::Writer& writer, Handle element,
                const std::string& encoding) {
@@ -12,6 +44,13 @@ Handle Encoded(hdf5::Writer& writer, Handle element,
   writer.SetText(element, "encoding-version",
                  is_first_version ? "0.1.0" : "0.2.0");
   return element;
+}
+
+Handle OpenOrAddDict(hdf5::Writer& writer, const Handle& parent,
+                     const std::string& name) {
+  if (H5Lexists(*parent, name.c_str(), H5P_DEFAULT) > 0)
+    return writer.Open(parent, name);
+  return Encoded(writer, writer.AddGroup(parent, name), "dict");
 }
 
 Handle AddCategorical(hdf5::Writer& writer, const Handle& frame,
@@ -41,6 +80,24 @@ Handle AddFrame(hdf5::Writer& writer, const std::string& name,
   writer.SetText(frame, "_index", "_index");
   writer.SetTexts(frame, "column-order", columns);
   return frame;
+}
+
+absl::Status RewriteNewEncodings(hdf5::Writer& writer,
+                                 const hdf5::Node& original) {
+  ASSIGN_OR_RETURN(const std::vector<std::string> paths,
+                   original.Descendants());
+  for (const std::string& path : paths) {
+    // An element that we cannot read is copied as it is.
+    const absl::StatusOr<hdf5::Node> node = original.Child(path);
+    if (!node.ok()) continue;
+    const auto encoding = node->TextAttribute("encoding-type");
+    RETURN_IF_ERROR(encoding.status());
+    if (*encoding == "null") writer.Remove(writer.root(), path);
+    if (*encoding == "nullable-string-array") {
+      RETURN_IF_ERROR(RewriteNullableStrings(writer, *node, path));
+    }
+  }
+  return writer.status();
 }
 
 }  // namespace celltaxa

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "client/formats/hdf5/node.h"
 #include "client/formats/hdf5/writer.h"
 #include "core/cells/column.h"
 
@@ -15,6 +16,9 @@ namespace celltaxa {
 // Names an element's encoding, and returns the element.
 hdf5::Handle Encoded(hdf5::Writer& writer, hdf5::Handle element,
                      const std::string& encoding);
+
+hdf5::Handle OpenOrAddDict(hdf5::Writer& writer, const hdf5::Handle& parent,
+                           const std::string& name);
 
 // Adds a categorical's group and codes. Its categories may follow later.
 hdf5::Handle AddCategorical(hdf5::Writer& writer, const hdf5::Handle& frame,
@@ -26,6 +30,12 @@ void AddColumn(hdf5::Writer& writer, const hdf5::Handle& frame,
 // Adds a frame's group, whose "_index" and `columns` the caller then adds.
 hdf5::Handle AddFrame(hdf5::Writer& writer, const std::string& name,
                       std::span<const std::string> columns);
+
+// In a copy of `original`, rewrites the elements that anndata 0.8 cannot read.
+// Nullable strings become plain ones, or categories if any are missing, and
+// keys whose value is None are removed.
+absl::Status RewriteNewEncodings(hdf5::Writer& writer,
+                                 const hdf5::Node& original);
 
 }  // namespace celltaxa
 

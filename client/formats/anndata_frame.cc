@@ -34,26 +34,6 @@ absl::StatusOr<Texts> Categorical(const Texts& codes, const Texts& categories) {
   return Texts{codes.size, read};
 }
 
-// A plain list, or a group of `values` and a `mask` of the missing ones.
-absl::StatusOr<Texts> OpenNullable(const Node& node) {
-  if (!node.is_group()) return hdf5::OpenTexts(node);
-  ASSIGN_OR_RETURN(const Texts values, hdf5::OpenChildTexts(node, "values"));
-  ASSIGN_OR_RETURN(const Texts mask, hdf5::OpenChildTexts(node, "mask"));
-  if (mask.size != values.size) {
-    return BadFile("the mask of {} does not fit its values", node.name());
-  }
-  const auto read = [values, mask](int64_t begin, std::span<std::string> out) {
-    std::vector<std::string> missing(out.size());
-    RETURN_IF_ERROR(values.read(begin, out));
-    RETURN_IF_ERROR(mask.read(begin, missing));
-    for (size_t i = 0; i < out.size(); ++i) {
-      if (missing[i] == "True" || missing[i] == "1") out[i].clear();
-    }
-    return absl::OkStatus();
-  };
-  return Texts{values.size, read};
-}
-
 // Told apart by structure, since old files and other writers name no encoding.
 absl::StatusOr<Texts> OpenElement(const Node& frame, const std::string& name) {
   ASSIGN_OR_RETURN(const Node node, frame.Child(name));
@@ -103,6 +83,25 @@ absl::StatusOr<Texts> OpenField(const Node& root, const Node& records,
 }
 
 }  // namespace
+
+absl::StatusOr<Texts> OpenNullable(const Node& node) {
+  if (!node.is_group()) return hdf5::OpenTexts(node);
+  ASSIGN_OR_RETURN(const Texts values, hdf5::OpenChildTexts(node, "values"));
+  ASSIGN_OR_RETURN(const Texts mask, hdf5::OpenChildTexts(node, "mask"));
+  if (mask.size != values.size) {
+    return BadFile("the mask of {} does not fit its values", node.name());
+  }
+  const auto read = [values, mask](int64_t begin, std::span<std::string> out) {
+    std::vector<std::string> missing(out.size());
+    RETURN_IF_ERROR(values.read(begin, out));
+    RETURN_IF_ERROR(mask.read(begin, missing));
+    for (size_t i = 0; i < out.size(); ++i) {
+      if (missing[i] == "True" || missing[i] == "1") out[i].clear();
+    }
+    return absl::OkStatus();
+  };
+  return Texts{values.size, read};
+}
 
 absl::StatusOr<Frame> OpenAnnDataFrame(const Node& root,
                                        const std::string& path) {

@@ -14,6 +14,9 @@ namespace celltaxa {
 absl::StatusOr<Frame> OpenAnnDataFrame(const hdf5::Node& root,
                                        const std::string& path);
 
+// Opens a plain list, or a group of `values` and a `mask` of the missing ones.
+absl::StatusOr<Texts> OpenNullable(const hdf5::Node& node);
+
 }  // namespace celltaxa
 
 #endif  // CELLTAXA_CLIENT_FORMATS_ANNDATA_FRAME_H_

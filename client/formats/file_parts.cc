@@ -55,9 +55,8 @@ class AssembledFile final : public CellFile {
   }
 
   absl::StatusOr<Column> ReadColumn(const std::string& name) override {
-    ColumnBuilder column;
-    RETURN_IF_ERROR(WithContext(AddColumn(name, column), name_));
-    return std::move(column).Build();
+    ASSIGN_OR_RETURN(const Texts texts, InFile(name_, parts_.cells.Open(name)));
+    return InFile(name_, texts.ReadColumn());
   }
 
   absl::StatusOr<std::vector<std::string>> ReadCellIds() override {
@@ -83,18 +82,6 @@ class AssembledFile final : public CellFile {
     chunk.ids.resize(chunk.rows.cells());
     RETURN_IF_ERROR(parts_.cells.index.read(next_, chunk.ids));
     next_ += chunk.rows.cells();
-    return absl::OkStatus();
-  }
-
-  absl::Status AddColumn(const std::string& name, ColumnBuilder& column) const {
-    constexpr int64_t kBlock = 1 << 14;
-    ASSIGN_OR_RETURN(const Texts texts, parts_.cells.Open(name));
-    std::vector<std::string> block;
-    for (int64_t begin = 0; begin < texts.size; begin += kBlock) {
-      block.resize(std::min(kBlock, texts.size - begin));
-      RETURN_IF_ERROR(texts.read(begin, block));
-      for (const std::string& text : block) column.Add(text);
-    }
     return absl::OkStatus();
   }
 

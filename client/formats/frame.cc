@@ -8,16 +8,31 @@
 #include "client/formats/errors.h"
 
 namespace celltaxa {
+namespace {
+
+constexpr int64_t kTextsPerBlock = 1 << 14;
+
+}  // namespace
 
 absl::StatusOr<std::vector<std::string>> Texts::ReadAll() const {
   // In blocks, so that a false size fails before much is allocated.
-  constexpr int64_t kBlock = 1 << 14;
   std::vector<std::string> all;
-  for (int64_t begin = 0; begin < size; begin += kBlock) {
-    all.resize(std::min(size, begin + kBlock));
+  for (int64_t begin = 0; begin < size; begin += kTextsPerBlock) {
+    all.resize(std::min(size, begin + kTextsPerBlock));
     RETURN_IF_ERROR(read(begin, std::span(all).subspan(begin)));
   }
   return all;
+}
+
+absl::StatusOr<Column> Texts::ReadColumn() const {
+  ColumnBuilder column;
+  std::vector<std::string> block;
+  for (int64_t begin = 0; begin < size; begin += kTextsPerBlock) {
+    block.resize(std::min(kTextsPerBlock, size - begin));
+    RETURN_IF_ERROR(read(begin, block));
+    for (const std::string& text : block) column.Add(text);
+  }
+  return std::move(column).Build();
 }
 
 void TextsBuilder::Add(std::string_view text) {

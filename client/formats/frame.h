@@ -12,12 +12,14 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/cells/column.h"
 
 namespace celltaxa {
 
 // A list of UTF-8 texts that need not be in memory. A missing one is empty.
 struct Texts {
   absl::StatusOr<std::vector<std::string>> ReadAll() const;
+  absl::StatusOr<Column> ReadColumn() const;
 
   int64_t size = 0;
   // Sets `out` to the texts from `begin` on, which must exist.

@@ -142,6 +142,20 @@ absl::StatusOr<std::vector<std::string>> Node::Children() const {
   return names;
 }
 
+absl::StatusOr<std::vector<std::string>> Node::Descendants() const {
+  Prepare();
+  std::vector<std::string> paths;
+  const auto add = [](hid_t, const char* path, const H5L_info_t* link,
+                      void* out) {
+    if (link->type == H5L_TYPE_HARD)
+      static_cast<std::vector<std::string>*>(out)->emplace_back(path);
+    return 0;
+  };
+  if (H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, add, &paths) < 0)
+    return ReadError(name());
+  return paths;
+}
+
 bool Node::HasAttribute(const char* attribute) const {
   Prepare();
   return H5Aexists(id(), attribute) > 0;

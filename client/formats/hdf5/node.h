@@ -35,6 +35,8 @@ class Node {
   absl::StatusOr<Node> Child(const std::string& child) const;
   // In alphabetical order. None for a dataset.
   absl::StatusOr<std::vector<std::string>> Children() const;
+  // The paths of all nodes below this one.
+  absl::StatusOr<std::vector<std::string>> Descendants() const;
 
   bool HasAttribute(const char* attribute) const;
   // Nothing if the attribute is absent or is not text.

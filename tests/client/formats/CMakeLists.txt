@@ -1,3 +1,4 @@
 celltaxa_test(formats_test
-  SOURCES contents.cc real_files_test.cc
+  SOURCES cell_sorter_test.cc contents.cc output_test.cc real_files_test.cc
+          tables_test.cc text_matrix_test.cc
   DEPS formats)

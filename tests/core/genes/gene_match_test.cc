@@ -1,0 +1,191 @@
+#include "core/genes/gene_match.h"
+
+#include <algorithm>
+#include <random>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/genes/gene_maps.h"
+#include "tests/support/status_matchers.h"
+
+namespace celltaxa {
+namespace {
+
+using ::testing::ElementsAre;
+using Names = std::vector<std::string>;
+
+// `first`, then `count` names made from `pattern`.
+Names Series(const std::string& pattern, Names first = {}, int count = 30) {
+  for (int i = 0; i < count; ++i)
+    first.push_back(fmt::format(fmt::runtime(pattern), i));
+  return first;
+}
+
+v1::GeneList ListOf(const Names& symbols, const Names& ids = {}) {
+  v1::GeneList list;
+  list.mutable_symbols()->Assign(symbols.begin(), symbols.end());
+  list.mutable_ids()->Assign(ids.begin(), ids.end());
+  return list;
+}
+
+v1::GeneMatchOptions WithMaps(
+    const std::vector<std::pair<Names, Names>>& maps) {
+  v1::GeneMatchOptions options;
+  for (const auto& [left, right] : maps) {
+    v1::GeneMap* map = options.add_maps();
+    map->mutable_left()->Assign(left.begin(), left.end());
+    map->mutable_right()->Assign(right.begin(), right.end());
+  }
+  return options;
+}
+
+absl::StatusOr<GeneMatch> Match(const v1::GeneList& model,
+                                const v1::GeneList& query,
+                                const v1::GeneMatchOptions& options = {}) {
+  ASSIGN_OR_RETURN(const GeneIndex index, GeneIndex::Create(model));
+  return MatchGenes(index, query, options);
+}
+
+// The genes of the columns `query`, with enough shared genes after both lists.
+std::vector<int32_t> GenesOf(const Names& model, const Names& query,
+                             const v1::GeneMatchOptions& options = {}) {
+  std::vector<int32_t> genes = Match(ListOf(Series("CD{}", model)),
+                                     ListOf(Series("CD{}", query)), options)
+                                   .value()
+                                   .gene_of_column;
+  genes.resize(query.size());
+  return genes;
+}
+
+TEST(GeneMatchTest, TriesIdThenSymbolThenCase) {
+  ASSERT_OK_AND_ASSIGN(
+      const GeneMatch match,
+      Match(ListOf(Series("CD{}", {"SEPT1", "LYZ", "C1orf43"}),
+                   Series("ENSG{:011}.3", {"ENSG90000000001", "", ""})),
+            ListOf(Series("CD{}", {"SEPTIN1", "LYZ", "C1ORF43"}),
+                   Series("ENSG{:011}", {"ENSG90000000001.12", "", ""}))));
+  for (int i = 0; i < 33; ++i) EXPECT_EQ(match.gene_of_column[i], i);
+  EXPECT_EQ(match.report.by_id(), 31);
+  EXPECT_EQ(match.report.by_symbol(), 1);
+  EXPECT_EQ(match.report.by_case(), 1);
+  EXPECT_EQ(match.report.shared_genes(), 33);
+}
+
+TEST(GeneMatchTest, FindsIdsAmongSymbols) {
+  ASSERT_OK_AND_ASSIGN(const GeneMatch match,
+                       Match(ListOf(Series("CD{}"), Series("ENSG{:011}")),
+                             ListOf(Series("ENSG{:011}.7"))));
+  EXPECT_EQ(match.report.by_id(), 30);
+}
+
+TEST(GeneMatchTest, KeepsTheNumberOfACloneName) {
+  EXPECT_THAT(
+      GenesOf({"AL627309.1", "AL627309.3"}, {"AL627309.3", "AL627309.2"}),
+      ElementsAre(1, kNoGene));
+}
+
+TEST(GeneMatchTest, IgnoresAnIdThatManyGenesShare) {
+  ASSERT_OK_AND_ASSIGN(const GeneMatch match,
+                       Match(ListOf(Series("CD{}"), Series("ENSGXXXXXX")),
+                             ListOf(Series("CD{}"), Series("ENSGXXXXXX"))));
+  EXPECT_EQ(match.report.by_symbol(), 30);
+}
+
+TEST(GeneMatchTest, LeavesAmbiguousCasesAlone) {
+  EXPECT_THAT(GenesOf({"dl", "Dl"}, {"DL", "Dl"}), ElementsAre(kNoGene, 1));
+  EXPECT_THAT(GenesOf({"DL"}, {"dl", "Dl"}), ElementsAre(kNoGene, kNoGene));
+  EXPECT_THAT(GenesOf({"dl"}, {"Dl", "dl"}), ElementsAre(kNoGene, 0));
+}
+
+TEST(GeneMatchTest, SumsRepeatedNames) {
+  EXPECT_THAT(
+      GenesOf({"TBCE", "NKX2"}, {"TBCE-1", "TBCE", "TBCE.2", "TBCE", "NKX2-1"}),
+      ElementsAre(0, 0, 0, 0, kNoGene));
+}
+
+TEST(GeneMatchTest, StopsBetweenSpeciesUnlessAllowed) {
+  const v1::GeneList human = ListOf(Series("CD{}", {"C3"}));
+  const v1::GeneList mouse = ListOf(Series("Cd{}", {"C3"}));
+  EXPECT_THAT(Match(human, mouse),
+              FailsWith("SPECIES_MISMATCH", "Cd0 where the model has CD0"));
+  EXPECT_THAT(Match(mouse, human),
+              FailsWith("SPECIES_MISMATCH", "--across-species"));
+  v1::GeneMatchOptions across;
+  across.set_across_species(true);
+  ASSERT_OK_AND_ASSIGN(const GeneMatch match, Match(human, mouse, across));
+  EXPECT_EQ(match.report.by_case(), 30);
+  EXPECT_OK(Match(human, mouse, WithMaps({{Series("CD{}"), Series("Cd{}")}})));
+  EXPECT_OK(Match(human, ListOf(Series("cd{}"))));
+}
+
+TEST(GeneMatchTest, AMapOfIdsDoesNotCrossSpecies) {
+  const v1::GeneList mouse = ListOf({}, Series("ENSMUSG{:011}.2"));
+  const std::pair ids = {Series("ENSMUSG{:011}"), Series("Cd{}")};
+  EXPECT_THAT(Match(ListOf(Series("CD{}")), mouse, WithMaps({ids})),
+              FailsWith("SPECIES_MISMATCH", "Cd0"));
+  const v1::GeneMatchOptions both =
+      WithMaps({{Series("CD{}"), Series("Cd{}")}, ids});
+  ASSERT_OK_AND_ASSIGN(const GeneMatch match,
+                       Match(ListOf(Series("CD{}")), mouse, both));
+  EXPECT_EQ(match.report.by_map(), 30);
+  EXPECT_TRUE(CrossesSpecies(both.maps(0)));
+  EXPECT_FALSE(CrossesSpecies(both.maps(1)));
+}
+
+TEST(GeneMatchTest, TakesOneOrthologOrNone) {
+  const v1::GeneMatchOptions options =
+      WithMaps({{{"INS", "INS", "HBA1", "HBA2", "FTL", "FTL2", "X", "Y"},
+                 {"Ins1", "Ins2", "Hba", "Hba", "Ftl", "Ftl", "Xy", "Xy"}}});
+  EXPECT_THAT(GenesOf({"INS", "HBA1", "HBA2", "FTL2", "FTL", "X"},
+                      {"Ins1", "Ins2", "Hba", "Ftl", "Y"}, options),
+              ElementsAre(0, 0, kNoGene, 4, kNoGene));
+}
+
+TEST(GeneMatchTest, RefusesATinyOverlapAndNamesTheCause) {
+  const v1::GeneList model = ListOf(Series("CD{}", {}, 2000));
+  EXPECT_THAT(Match(model, ListOf(Series("CD{}", {}, 9))),
+              FailsWith("TOO_FEW_SHARED_GENES", "has 9 of"));
+  EXPECT_THAT(Match(ListOf(Series("CD{}", {}, 9)), model),
+              FailsWith("TOO_FEW_SHARED_GENES", "has 9 of"));
+  EXPECT_THAT(Match(model, ListOf(Series("abc-{}", Series("CD{}"), 5000))),
+              FailsWith("TOO_FEW_SHARED_GENES", "another species"));
+  EXPECT_THAT(Match(model, ListOf(Series("ENSG{:011}"))),
+              FailsWith("TOO_FEW_SHARED_GENES", "ids and the other symbols"));
+  EXPECT_THAT(Match(model, ListOf(Series("{}"))),
+              FailsWith("TOO_FEW_SHARED_GENES", "row numbers"));
+  EXPECT_OK(Match(model, ListOf(Series("CD{}"))));
+}
+
+TEST(GeneMatchTest, RefusesToTrainOnRowNumbersButNotOnEntrezIds) {
+  for (const char* pattern : {"{}", "V{}", "{}0", ""}) {
+    EXPECT_THAT(CheckTrainingGenes(*GeneIndex::Create(ListOf(Series(pattern)))),
+                FailsWith("GENES_NOT_NAMED", "--gene-column"));
+  }
+  EXPECT_OK(
+      CheckTrainingGenes(*GeneIndex::Create(ListOf(Series("{}", {"574405"})))));
+}
+
+TEST(GeneMatchTest, OrderOfColumnsDoesNotMatter) {
+  const v1::GeneList model =
+      ListOf(Series("CD{}", {"TBCE", "dl", "Dl", "LYZ", "FOS"}));
+  Names query = Series(
+      "CD{}", {"TBCE", "TBCE-1", "DL", "lyz", "Lyz", "fos", "fos", "cd1"});
+  const auto genes_by_name = [&] {
+    const GeneMatch match = Match(model, ListOf(query)).value();
+    std::vector<std::pair<std::string, int32_t>> pairs;
+    for (size_t i = 0; i < query.size(); ++i)
+      pairs.emplace_back(query[i], match.gene_of_column[i]);
+    std::ranges::sort(pairs);
+    return std::pair(pairs, match.report.DebugString());
+  };
+  const auto expected = genes_by_name();
+  std::mt19937 random(1);
+  for (int round = 0; round < 50; ++round) {
+    std::ranges::shuffle(query, random);
+    EXPECT_EQ(genes_by_name(), expected);
+  }
+}
+
+}  // namespace
+}  // namespace celltaxa
