@@ -137,24 +137,24 @@ HWY_INLINE void OfferTile(const TileRow<float>& scores, int tile, int cells,
 
 void ScanProductsKernel(const ProductTiles& reference,
                         std::span<const ProductQuery> queries) {
-  const int cells = reference.cells();
+  TileRow<float> products;
   TileRow<float> scores;
-  for (int tile = 0; tile * kTileCells < cells; ++tile) {
-    const float* scales = reference.scales(tile).of;
-    const float* offsets = reference.offsets(tile).of;
+  for (int tile = 0; tile * kTileCells < reference.cells(); ++tile) {
     for (const ProductQuery& query : queries) {
-      Products(reference.rows(tile), query, scores);
-      if (query.plain != nullptr) OfferTile(scores, tile, cells, *query.plain);
-      if (query.centered == nullptr) continue;
+      Products(reference.rows(tile), query, products);
       const auto mean = hn::Set(kFloats, query.mean);
+      for (int score = 0; score < kScoresPerProduct; ++score) {
+        if (query.shortlists[score] == nullptr) continue;
+        const auto& [scales, offsets] = reference.scoring(tile, score);
 #pragma GCC unroll 8
-      for (int i = 0; i < kTileCells; i += kLanes) {
-        const auto scaled = hn::Mul(hn::Load(kFloats, &scores.of[i]),
-                                    hn::Load(kFloats, scales + i));
-        const auto shift = hn::Mul(mean, hn::Load(kFloats, offsets + i));
-        hn::Store(hn::Sub(scaled, shift), kFloats, &scores.of[i]);
+        for (int i = 0; i < kTileCells; i += kLanes) {
+          const auto scaled = hn::Mul(hn::Load(kFloats, &products.of[i]),
+                                      hn::Load(kFloats, &scales.of[i]));
+          const auto shift = hn::Mul(mean, hn::Load(kFloats, &offsets.of[i]));
+          hn::Store(hn::Sub(scaled, shift), kFloats, &scores.of[i]);
+        }
+        OfferTile(scores, tile, reference.cells(), *query.shortlists[score]);
       }
-      OfferTile(scores, tile, cells, *query.centered);
     }
   }
 }
@@ -199,8 +199,7 @@ ProductTiles::ProductTiles(int cells, int genes)
     : cells_(cells),
       pairs_((genes + 1) / 2),
       rows_(TilesFor(cells) * pairs_),
-      scales_(TilesFor(cells)),
-      offsets_(TilesFor(cells)) {}
+      scorings_(TilesFor(cells)) {}
 
 SetTiles::SetTiles(int cells, int genes)
     : cells_(cells),

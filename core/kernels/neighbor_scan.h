@@ -5,6 +5,7 @@
 #ifndef CELLTAXA_CORE_KERNELS_NEIGHBOR_SCAN_H_
 #define CELLTAXA_CORE_KERNELS_NEIGHBOR_SCAN_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -30,9 +31,18 @@ struct WeightPair {
   int16_t weights[2] = {};
 };
 
+// One dot product gives this many scores. Each is the product times a scale of
+// the cell's, less the query's mean times an offset of the cell's.
+inline constexpr int kScoresPerProduct = 2;
+
 // Cells as integer weights. A cell's dot product with a query must fit 31 bits.
 class ProductTiles {
  public:
+  struct Scoring {
+    TileRow<float> scales;
+    TileRow<float> offsets;
+  };
+
   // All weights, scales and offsets start at zero.
   ProductTiles(int cells, int genes);
 
@@ -41,25 +51,25 @@ class ProductTiles {
         .of[cell % kTileCells]
         .weights[gene % 2] = weight;
   }
-  // See ProductQuery::centered.
-  void SetCentering(int cell, float scale, float offset) {
-    scales_[cell / kTileCells].of[cell % kTileCells] = scale;
-    offsets_[cell / kTileCells].of[cell % kTileCells] = offset;
+  void SetScoring(int cell, int score, float scale, float offset) {
+    Scoring& scoring = scorings_[cell / kTileCells][score];
+    scoring.scales.of[cell % kTileCells] = scale;
+    scoring.offsets.of[cell % kTileCells] = offset;
   }
 
   int cells() const { return cells_; }
   const TileRow<WeightPair>* rows(int tile) const {
     return rows_.data() + static_cast<size_t>(tile) * pairs_;
   }
-  const TileRow<float>& scales(int tile) const { return scales_[tile]; }
-  const TileRow<float>& offsets(int tile) const { return offsets_[tile]; }
+  const Scoring& scoring(int tile, int score) const {
+    return scorings_[tile][score];
+  }
 
  private:
   int cells_;
   int pairs_;
   std::vector<TileRow<WeightPair>> rows_;
-  std::vector<TileRow<float>> scales_;
-  std::vector<TileRow<float>> offsets_;
+  std::vector<std::array<Scoring, kScoresPerProduct>> scorings_;
 };
 
 struct ProductQuery {
@@ -71,10 +81,8 @@ struct ProductQuery {
   // The pairs of genes in which the query has any weight.
   std::vector<Term> terms;
   float mean = 0;
-  // Unless null, is offered each cell's dot product.
-  Shortlist* plain = nullptr;
-  // Unless null, is offered dot product * scale - `mean` * offset.
-  Shortlist* centered = nullptr;
+  // Each that is not null is offered that score of every cell.
+  std::array<Shortlist*, kScoresPerProduct> shortlists = {};
 };
 
 void ScanProducts(const ProductTiles& reference,

@@ -1,6 +1,7 @@
 #include "core/methods/ensemble/neighbor_index.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace celltaxa {
@@ -11,25 +12,23 @@ namespace {
 constexpr double kQuantizedNorm = 32'767;
 // Rounding can only swap cells that all but tie, so a few spares absorb it.
 constexpr int kSpareCandidates = 2;
-// Kendall's neighbours are sought among this many times as many of Spearman's.
-constexpr int kKendallCandidatesPerNeighbor = 4;
+// The scan only estimates Kendall's tau, so its shortlist is this much longer.
+constexpr int kKendallShortlistFactor = 4;
 
-// The similarity whose scan yields the candidates for `similarity`.
-Similarity ScannedFor(Similarity similarity) {
-  return similarity == kKendall ? kSpearman : similarity;
-}
+// For each Coding, the similarities that its dot product is scored for.
+constexpr std::array<std::array<std::optional<Similarity>, kScoresPerProduct>,
+                     kCodingCount>
+    kScoresOf = {{{kPearson, kCosine}, {kSpearman, kKendall}, {kWeightedRank}}};
 
-int CandidatesFor(Similarity similarity, int k) {
+int ShortlistSize(Similarity similarity, int k) {
   return (k + kSpareCandidates) *
-         (similarity == kKendall ? kKendallCandidatesPerNeighbor : 1);
+         (similarity == kKendall ? kKendallShortlistFactor : 1);
 }
 
 bool Needs(SimilaritySet similarities, Coding coding) {
-  if (coding == kValues) return similarities[kPearson] || similarities[kCosine];
-  if (coding == kRanks) {
-    return similarities[kSpearman] || similarities[kKendall];
-  }
-  return similarities[kWeightedRank];
+  return std::ranges::any_of(kScoresOf[coding], [&](auto similarity) {
+    return similarity.has_value() && similarities[*similarity];
+  });
 }
 
 // Calls `visit(gene, weight)` with the cell's 16-bit weights, and returns the
@@ -46,7 +45,9 @@ double Quantize(const RankedCells& cells, int cell, Coding coding,
   return factor;
 }
 
-// A centred score is the correlation times a factor that only the query sets.
+// A score is the similarity times a factor that only the query sets. Kendall's
+// numerator is close to a multiple of the ranks' covariance, so its estimate is
+// that over its own denominator.
 ProductTiles ProductTilesOf(const RankedCells& cells, Coding coding) {
   ProductTiles tiles(cells.size(), cells.genes());
   for (int cell = 0; cell < cells.size(); ++cell) {
@@ -54,9 +55,19 @@ ProductTiles ProductTilesOf(const RankedCells& cells, Coding coding) {
         cells, cell, coding,
         [&](int gene, int16_t weight) { tiles.SetWeight(cell, gene, weight); });
     const Moments& moments = cells.moments(cell, coding);
-    if (moments.spread == 0) continue;
-    tiles.SetCentering(cell, static_cast<float>(1 / (factor * moments.spread)),
-                       static_cast<float>(moments.sum / moments.spread));
+    for (int score = 0; score < kScoresPerProduct; ++score) {
+      const std::optional<Similarity> similarity = kScoresOf[coding][score];
+      const double divisor = similarity == kKendall
+                                 ? std::sqrt(cells.untied_pairs(cell))
+                                 : moments.spread;
+      if (similarity == kCosine) {
+        tiles.SetScoring(cell, score, 1, 0);
+      } else if (divisor > 0) {
+        tiles.SetScoring(cell, score,
+                         static_cast<float>(1 / (factor * divisor)),
+                         static_cast<float>(moments.sum / divisor));
+      }
+    }
   }
   return tiles;
 }
@@ -100,22 +111,22 @@ SetQuery SetQueryOf(const RankedCells& cells, int cell, Shortlist* shortlist) {
   return query;
 }
 
-// One query's shortlists, for the similarities that are scanned.
+// One query's, for the similarities that it asks for.
 class QueryShortlists {
  public:
   QueryShortlists(const Search& search, int k) {
-    // Kendall follows Spearman, and replaces its list by a longer one.
     for (const Similarity similarity : kSimilarities) {
       if (!search.similarities[similarity]) continue;
-      lists_[ScannedFor(similarity)].emplace(CandidatesFor(similarity, k),
-                                             search.exclusion);
+      lists_[similarity].emplace(ShortlistSize(similarity, k),
+                                 search.exclusion);
     }
   }
 
-  // Null if the search does not need it.
-  Shortlist* operator[](Similarity similarity) {
-    auto& list = lists_[ScannedFor(similarity)];
-    return list.has_value() ? &*list : nullptr;
+  // Null for any other.
+  Shortlist* operator[](std::optional<Similarity> similarity) {
+    if (!similarity.has_value() || !lists_[*similarity].has_value())
+      return nullptr;
+    return &*lists_[*similarity];
   }
 
  private:
@@ -148,8 +159,6 @@ NeighborIndex::NeighborIndex(RankedCells cells, SimilaritySet similarities,
 std::vector<Neighborhoods> NeighborIndex::Scan(const RankedCells& queries,
                                                std::span<const Search> searches,
                                                int k) const {
-  constexpr std::array<Similarity, kCodingCount> kCorrelationOf = {
-      kPearson, kSpearman, kWeightedRank};
   std::vector<QueryShortlists> lists;
   lists.reserve(searches.size());
   std::array<std::vector<ProductQuery>, kCodingCount> products;
@@ -161,8 +170,9 @@ std::vector<Neighborhoods> NeighborIndex::Scan(const RankedCells& queries,
       if (!Needs(searches[i].similarities, coding)) continue;
       ProductQuery& query =
           products[coding].emplace_back(ProductQueryOf(queries, i, coding));
-      query.centered = own[kCorrelationOf[coding]];
-      query.plain = coding == kValues ? own[kCosine] : nullptr;
+      for (int score = 0; score < kScoresPerProduct; ++score) {
+        query.shortlists[score] = own[kScoresOf[coding][score]];
+      }
     }
     if (own[kJaccard] != nullptr) {
       sets.push_back(SetQueryOf(queries, i, own[kJaccard]));
@@ -179,9 +189,7 @@ std::vector<Neighborhoods> NeighborIndex::Scan(const RankedCells& queries,
   for (size_t i = 0; i < searches.size(); ++i) {
     for (const Similarity similarity : kSimilarities) {
       if (!searches[i].similarities[similarity]) continue;
-      std::vector<Neighbor>& best = candidates[i][similarity];
-      best = lists[i][similarity]->Best();
-      best.resize(std::min<size_t>(best.size(), CandidatesFor(similarity, k)));
+      candidates[i][similarity] = lists[i][similarity]->Best();
     }
   }
   return candidates;

@@ -15,7 +15,7 @@ namespace celltaxa {
 
 enum class SearchKind {
   // Scans 16-bit copies of the cells for a shortlist, and computes the
-  // similarity in full only for that. Spearman makes Kendall's shortlist.
+  // similarity in full only for that.
   kShortlist,
   // Computes every similarity in full.
   kExact,

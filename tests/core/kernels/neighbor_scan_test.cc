@@ -87,7 +87,8 @@ TEST(ScanProductsTest, MatchesPlainSums) {
       // Many centred scores are under the 0 of a tile's unused places.
       const float scale = std::uniform_real_distribution<float>(0, 1)(random);
       const float offset = std::uniform_real_distribution<float>(1, 2)(random);
-      tiles.SetCentering(cell, scale, offset);
+      tiles.SetScoring(cell, 0, 1, 0);
+      tiles.SetScoring(cell, 1, scale, offset);
       plain.push_back({static_cast<float>(sum), cell});
       centered.push_back({plain.back().score * scale - 3e8F * offset, cell});
     }
@@ -95,8 +96,8 @@ TEST(ScanProductsTest, MatchesPlainSums) {
       Shortlist few(5);
       Shortlist many(100);
       std::vector<ProductQuery> queries(2, query);
-      queries[0].plain = &few;
-      queries[1].centered = &many;
+      queries[0].shortlists[0] = &few;
+      queries[1].shortlists[1] = &many;
       ScanProducts(tiles, queries);
       EXPECT_THAT(few.Best(), ElementsAreArray(BestBySorting(plain, 5)));
       EXPECT_THAT(many.Best(), ElementsAreArray(BestBySorting(centered, 100)));
