@@ -10,6 +10,7 @@ celltaxa_library(cli
     backup_commands.cc
     call_tally.cc
     console.cc
+    ensemble_flags.cc
     input_flags.cc
     inspect_command.cc
     job_flags.cc

@@ -1,6 +1,8 @@
 #include "client/cli/job_flags.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <iterator>
 #include <utility>
 
 #include "absl/strings/escaping.h"
@@ -103,7 +105,7 @@ absl::StatusOr<std::optional<FinishedJob>> JobFlags::Run(
 }
 
 std::vector<Flag> TrainFlags::Flags() {
-  return {
+  std::vector<Flag> flags = {
       {"--method", ChoiceOf(&method), "How to classify; linear by default"},
       {"--seed", &seed, "The same cells, options and seed give the same model"},
       {"--tree", &tree, "Your own tree, as a table of parent,child rows"},
@@ -114,6 +116,8 @@ std::vector<Flag> TrainFlags::Flags() {
       {"--exclude-label", &excluded_labels,
        "Leave out the cells with this label, such as doublet. Repeatable"},
   };
+  std::ranges::copy(ensemble.Flags(), std::back_inserter(flags));
+  return flags;
 }
 
 absl::StatusOr<v1::TrainOptions> TrainFlags::Options() const {
@@ -129,6 +133,7 @@ absl::StatusOr<v1::TrainOptions> TrainFlags::Options() const {
     ASSIGN_OR_RETURN(const auto edges, ReadTreeTable(tree));
     tree_options.mutable_edges()->Add(edges.begin(), edges.end());
   }
+  RETURN_IF_ERROR(ensemble.AddTo(options));
   return options;
 }
 

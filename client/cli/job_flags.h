@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "client/cli/ensemble_flags.h"
 #include "client/cli/input_flags.h"
 #include "client/cli/session.h"
 
@@ -50,6 +51,7 @@ struct TrainFlags {
   v1::TreeBuilder tree_builder = v1::TREE_BUILDER_UNSPECIFIED;
   int max_children = 0;
   std::vector<std::string> excluded_labels;
+  EnsembleTrainFlags ensemble;
 };
 
 }  // namespace celltaxa

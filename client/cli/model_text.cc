@@ -73,6 +73,20 @@ std::string TypesTable(const v1::ModelDescription& description,
   return table.ToString();
 }
 
+// Nothing for a model of another method.
+std::string EnsembleTable(const v1::ModelDescription& description) {
+  if (!description.has_ensemble()) return "";
+  const v1::EnsembleDescription& ensemble = description.ensemble();
+  Table table({"base classifier", ">accuracy", ">share of vote"});
+  for (const auto& base : ensemble.base_classifiers()) {
+    table.Add({base.name(), PercentText(base.accuracy()),
+               PercentText(base.weight())});
+  }
+  return fmt::format("\nThe ensemble keeps {} cells and uses {} genes.\n{}",
+                     CountText(ensemble.kept_cells()),
+                     CountText(ensemble.selected_genes()), table.ToString());
+}
+
 }  // namespace
 
 std::string FullName(const v1::Model& model) {
@@ -85,7 +99,8 @@ absl::Status ShowModel(Session& session,
   ASSIGN_OR_RETURN(const Tree tree,
                    Tree::FromProto(model->description().tree()));
   return session.Show(*model, ModelFacts(*model) + "\n" +
-                                  TypesTable(model->description(), tree));
+                                  TypesTable(model->description(), tree) +
+                                  EnsembleTable(model->description()));
 }
 
 }  // namespace celltaxa

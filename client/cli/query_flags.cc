@@ -1,5 +1,8 @@
 #include "client/cli/query_flags.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "client/annotate.h"
 #include "client/cli/text.h"
 #include "core/base/status.h"
@@ -20,6 +23,7 @@ std::vector<Flag> QueryFlags::Flags() {
         "label then depends on the other cells"},
        {"--streams", &streams,
         "Streams to open; use two or more per replica"}});
+  std::ranges::copy(ensemble.Flags(), std::back_inserter(flags));
   return flags;
 }
 
@@ -36,6 +40,7 @@ absl::StatusOr<v1::AnnotateHeader> QueryFlags::Header(const Client& client,
   DescribeSource(source, header);
   v1::AnnotateOptions& options = *header.mutable_options();
   if (min_confidence) options.set_min_confidence(*min_confidence);
+  ASSIGN_OR_RETURN(*options.mutable_ensemble(), ensemble.Options());
   if (fit_to_query) {
     RETURN_IF_ERROR(FitToQuery(client, source, header, console.progress()));
     RETURN_IF_ERROR(source.Restart());

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "client/cli/ensemble_flags.h"
 #include "client/cli/input_flags.h"
 #include "client/client.h"
 
@@ -26,6 +27,7 @@ struct QueryFlags {
   bool fit_to_query = false;
   int streams = 4;
   InputFlags input;
+  EnsembleFlags ensemble;
 };
 
 // Tells the user which versions are used, and how well the genes matched.

@@ -113,7 +113,7 @@ absl::StatusOr<PerBase<double>> WeighBases(const v1::EnsembleOptions& options,
     ASSIGN_OR_RETURN(const BaseSet named,
                      BasesNamedAmong(given.name(), trained));
     if (!std::isfinite(given.weight()) || given.weight() < 0) {
-      return kInvalidArgument("INVALID_OPTION",
+      return kInvalidArgument("BAD_OPTION",
                               "the weight of '{}' is {}; give 0 or more",
                               given.name(), given.weight());
     }

@@ -101,7 +101,7 @@ void BoundEnsemble::Classify(const CellMatrix& cells,
 absl::StatusOr<v1::QueryProfile> BoundEnsemble::FitQuery(
     const CellMatrix& sample) const {
   if (settings_.fixed_threshold.has_value()) {
-    return kInvalidArgument("INVALID_OPTION",
+    return kInvalidArgument("BAD_OPTION",
                             "a fixed threshold cannot be fitted to the query; "
                             "choose one or the other");
   }
@@ -142,7 +142,7 @@ absl::StatusOr<Thresholds> ThresholdsOfProfile(const v1::QueryProfile& profile,
                                          panels.tree().size()));
   if ((panels.bases() & ~thresholds.bases()).any()) {
     return kInvalidArgument(
-        "INVALID_THRESHOLDS",
+        "BAD_THRESHOLDS",
         "the query's profile lacks some of the base classifiers in use; fit it "
         "with the same model and options");
   }

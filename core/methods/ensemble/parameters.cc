@@ -88,7 +88,7 @@ absl::StatusOr<EnsembleParameters> EnsembleParameters::Parse(
   absl::StatusOr<EnsembleParameters> parameters =
       ParametersFrom(bytes, tree, gene_count);
   if (parameters.ok()) return parameters;
-  return kDataLoss("MODEL_CORRUPT",
+  return kDataLoss("BAD_MODEL",
                    "the ensemble is damaged ({}); import or train it again",
                    MessageOf(parameters.status()));
 }

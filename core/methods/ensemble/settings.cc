@@ -15,7 +15,7 @@ constexpr int kMaxNames = 1'000;
 absl::Status CheckEnsembleOption(const char* name, double value, double least,
                                  double most) {
   if (value >= least && value <= most) return absl::OkStatus();
-  return kInvalidArgument("INVALID_OPTION",
+  return kInvalidArgument("BAD_OPTION",
                           "the ensemble's {} is {:g}; give from {:g} to {:g}",
                           name, value, least, most);
 }
@@ -32,7 +32,7 @@ absl::StatusOr<VoteSettings> VoteSettings::From(
   if (options.has_fixed_threshold()) {
     if (options.threshold_rule() == v1::THRESHOLD_RULE_DYNAMIC) {
       return kInvalidArgument(
-          "INVALID_OPTION",
+          "BAD_OPTION",
           "a fixed threshold and dynamic ones were both asked for; choose one");
     }
     settings.fixed_threshold = options.fixed_threshold();

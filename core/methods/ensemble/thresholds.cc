@@ -15,6 +15,8 @@ namespace {
 // A mixture is fitted to the similarities of this many cells to as many of a
 // child's, and a floor to the neighbours of this many of the child's.
 constexpr int kSampleCells = 48;
+// A fit to the query has no floor to lean on, and takes 10,000 similarities.
+constexpr int kQueryCells = 10'000 / kSampleCells;
 
 // Floors follow the similarity to the fifth neighbour: the middle of a vote of
 // ten. The first would be near 1 in a reference that repeats cells.
@@ -42,23 +44,23 @@ std::vector<int> SampleOfChild(const Panel& panel, int child) {
   return sample;
 }
 
-// Of the first few of `queries` to each of `sample`.
-std::vector<float> SimilaritiesTo(const Panel& panel,
-                                  std::span<const int> sample,
-                                  Similarity similarity,
-                                  const RankedCells& queries) {
+// From the similarities of the first `count` of `queries` to `sample`.
+float MixtureThresholdOf(const Panel& panel, std::span<const int> sample,
+                         Similarity similarity, const RankedCells& queries,
+                         int count) {
   const RankedCells& reference = panel.index.cells();
   std::vector<Neighbor> candidates;
   for (const int cell : sample) candidates.push_back({.cell = cell});
   std::vector<float> similarities;
-  for (int i = 0; i < std::min(queries.size(), kSampleCells); ++i) {
+  for (int i = 0; i < std::min(queries.size(), count); ++i) {
     ScoreCandidates(similarity, queries, i, reference, candidates);
     for (const Neighbor& candidate : candidates) {
       const bool itself = &queries == &reference && candidate.cell == i;
       if (!itself) similarities.push_back(candidate.score);
     }
   }
-  return similarities;
+  return MixtureThreshold(std::move(similarities),
+                          static_cast<int>(panel.children.size()));
 }
 
 std::vector<Neighborhoods> NearestOthers(const Panels& panels,
@@ -106,7 +108,7 @@ absl::StatusOr<Thresholds> Thresholds::FromProto(const Proto& proto,
         !std::ranges::all_of(entry.of_node(),
                              [](float x) { return std::isfinite(x); })) {
       return kInvalidArgument(
-          "INVALID_THRESHOLDS",
+          "BAD_THRESHOLDS",
           "the thresholds named '{:.100}' are not one base classifier's, with "
           "a number for each of the tree's {} nodes",
           entry.name(), nodes);
@@ -156,31 +158,28 @@ float MixtureThreshold(std::vector<float> similarities, int children) {
 void FitThresholdsToQuery(const Panel& panel, Similarity similarity,
                           const RankedCells& queries, Thresholds& thresholds) {
   for (const int child : panel.children) {
-    thresholds.Set(
-        BaseOf(panel.selection, similarity), child,
-        MixtureThreshold(SimilaritiesTo(panel, SampleOfChild(panel, child),
-                                        similarity, queries),
-                         static_cast<int>(panel.children.size())));
+    thresholds.Set(BaseOf(panel.selection, similarity), child,
+                   MixtureThresholdOf(panel, SampleOfChild(panel, child),
+                                      similarity, queries, kQueryCells));
   }
 }
 
 void FitThresholdsToReference(const Panels& panels, const Panel& panel,
                               Thresholds& thresholds) {
-  for (const Similarity similarity : kSimilarities) {
-    if (!panel.index.similarities()[similarity]) continue;
-    FitThresholdsToQuery(panel, similarity, panel.index.cells(), thresholds);
-  }
   const float factor =
       HoldsEveryType(panels.tree(), panel.node) ? 1 : kLowerFloorFactor;
   for (const int child : panel.children) {
+    const std::vector<int> sample = SampleOfChild(panel, child);
     const std::vector<Neighborhoods> nearest =
-        NearestOthers(panels, panel, SampleOfChild(panel, child));
+        NearestOthers(panels, panel, sample);
     for (const Similarity similarity : kSimilarities) {
       if (!panel.index.similarities()[similarity]) continue;
-      const int base = BaseOf(panel.selection, similarity);
       const float floor = factor * kFloorShares[similarity] *
                           TypicalSimilarity(nearest, similarity);
-      thresholds.Set(base, child, std::max(floor, thresholds.of(base)[child]));
+      const float mixture = MixtureThresholdOf(
+          panel, sample, similarity, panel.index.cells(), kSampleCells);
+      thresholds.Set(BaseOf(panel.selection, similarity), child,
+                     std::max(floor, mixture));
     }
   }
 }

@@ -48,7 +48,7 @@ void FitThresholdsToQuery(const Panel& panel, Similarity similarity,
 
 // Sets the thresholds of the panel's children, under all its similarities, from
 // the reference alone. None is under a set share of the similarity that the
-// child's cells have to their own nearest neighbours.
+// child's cells have to their own neighbours.
 void FitThresholdsToReference(const Panels& panels, const Panel& panel,
                               Thresholds& thresholds);
 

@@ -81,9 +81,10 @@ v1::ModelDescription Describe(const TrainingSet& set,
   own.set_kept_cells(parameters.exemplars.cells.size());
   for (int node = 0; node < set.tree.size(); ++node) {
     if (set.tree.children(node).size() > 1 && !deciding.contains(node)) {
-      description.add_notes(fmt::format(
-          "under {} genes tell apart the children of '{}', so cells stop there",
-          kMinPanelGenes, set.tree.name(node)));
+      description.add_notes(
+          fmt::format("Under {} genes tell apart the children of '{}', so "
+                      "cells stop there.",
+                      kMinPanelGenes, set.tree.name(node)));
     }
   }
   return description;

@@ -185,15 +185,15 @@ TEST_F(EnsembleTest, FitsThresholdsToAQuery) {
             ShareRight(*plain, shallow) + 0.1);
   EXPECT_OK(plain->FitQuery(CellMatrix()));
   EXPECT_THAT((*Bind("ensemble {fixed_threshold: 0.5}"))->FitQuery({}),
-              FailsWith("INVALID_OPTION", "fixed threshold"));
+              FailsWith("BAD_OPTION", "fixed threshold"));
 
   auto& thresholds = *profile.mutable_ensemble()->mutable_thresholds();
   thresholds.RemoveLast();
   EXPECT_THAT(Bind("", kTissue.genes, &profile),
-              FailsWith("INVALID_THRESHOLDS", "lacks"));
+              FailsWith("BAD_THRESHOLDS", "lacks"));
   thresholds[0].add_of_node(0);
   EXPECT_THAT(Bind("", kTissue.genes, &profile),
-              FailsWith("INVALID_THRESHOLDS", "DE.pearson"));
+              FailsWith("BAD_THRESHOLDS", "DE.pearson"));
 }
 
 TEST_F(EnsembleTest, TrainsOnlyWhatWasAskedFor) {
@@ -210,7 +210,7 @@ TEST_F(EnsembleTest, TrainsOnlyWhatWasAskedFor) {
   EXPECT_THAT(Bind("ensemble {base_classifiers: 'kendall'}"),
               FailsWith("BASE_CLASSIFIER_NOT_TRAINED", "kendall"));
   EXPECT_THAT(Train("ensemble {max_cells: -1}"),
-              FailsWith("INVALID_OPTION", "max_cells"));
+              FailsWith("BAD_OPTION", "max_cells"));
 }
 
 TEST_F(EnsembleTest, PassesThroughOnlyChildrenAndUsesCoarseLabels) {
@@ -320,7 +320,7 @@ TEST_F(EnsembleTest, RefusesDamagedModels) {
     damage(stored);
     EXPECT_THAT(kEnsembleMethod.parse(stored.SerializeAsString(), *tree_,
                                       genes_.size()),
-                FailsWith("MODEL_CORRUPT", "damaged"));
+                FailsWith("BAD_MODEL", "damaged"));
   }
 }
 

@@ -95,7 +95,7 @@ TEST(WeighBasesTest, RefusesWhatItCannotDo) {
   EXPECT_THAT(WeightsOf("weights {name: 'DE'}", errors),
               FailsWith("NO_BASE_CLASSIFIERS", "weight of 0"));
   EXPECT_THAT(WeightsOf("weights {name: 'DE' weight: nan}", errors),
-              FailsWith("INVALID_OPTION", "0 or more"));
+              FailsWith("BAD_OPTION", "0 or more"));
 }
 
 TEST(VoteSettingsTest, RefusesValuesOutOfRange) {
@@ -104,7 +104,7 @@ TEST(VoteSettingsTest, RefusesValuesOutOfRange) {
         "fixed_threshold: -1", "weighting: 9", "threshold_rule: 9",
         "fixed_threshold: 0.3 threshold_rule: THRESHOLD_RULE_DYNAMIC"}) {
     EXPECT_THAT(VoteSettings::From(OptionsOf(text)),
-                FailsWith("INVALID_OPTION", ""))
+                FailsWith("BAD_OPTION", ""))
         << text;
   }
 }
