@@ -88,9 +88,9 @@ absl::StatusOr<EnsembleParameters> EnsembleParameters::Parse(
   absl::StatusOr<EnsembleParameters> parameters =
       ParametersFrom(bytes, tree, gene_count);
   if (parameters.ok()) return parameters;
-  return kDataLoss("BAD_MODEL",
-                   "the ensemble is damaged ({}); import or train it again",
-                   MessageOf(parameters.status()));
+  return kInvalidArgument(
+      "BAD_MODEL", "the ensemble is damaged ({}); import or train it again",
+      MessageOf(parameters.status()));
 }
 
 std::string EnsembleParameters::Serialize() const {
