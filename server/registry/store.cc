@@ -67,6 +67,16 @@ class NoRocksLog : public rocksdb::Logger {
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
 };
 
+// RocksDB 7.8 aborts if it resumes after a failed write to its log, so the
+// store decides when to resume.
+class NoAutomaticResume : public rocksdb::EventListener {
+ public:
+  void OnErrorRecoveryBegin(rocksdb::BackgroundErrorReason /*reason*/,
+                            rocksdb::Status /*error*/, bool* resume) override {
+    *resume = false;
+  }
+};
+
 rocksdb::Options StoreOptions() {
   rocksdb::Options options;
   options.info_log = std::make_shared<NoRocksLog>();
@@ -105,6 +115,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::OpenForWriting(
       std::make_shared<ReaderSparingFiles>(folder.readers_lock()));
   rocksdb::Options options = StoreOptions();
   options.create_if_missing = true;
+  options.listeners.push_back(std::make_shared<NoAutomaticResume>());
   options.env = store->env_.get();
   rocksdb::DB* db = nullptr;
   RETURN_IF_ERROR(FromRocks(rocksdb::DB::Open(options, store->path_, &db)));
@@ -187,22 +198,29 @@ absl::Status Store::PrepareToWrite(int64_t bytes) {
   if (!writable_) {
     return kFailedPrecondition("READ_ONLY", "the registry is open read-only");
   }
-  // Large writes stop early, which leaves room for the small ones that delete.
-  if (bytes >= kBlobBytes) {
-    if (Bytes() + bytes > max_bytes_) {
-      return kResourceExhausted(
-          "REGISTRY_FULL",
-          "the registry may hold {} bytes, and is full; delete references or "
-          "models, or raise --max-stored-bytes",
-          max_bytes_);
-    }
-    std::error_code error;
-    const fs::space_info disk = fs::space(path_, error);
-    if (!error && disk.available < 2 * bytes + 3 * kWriteBufferBytes) {
-      return FromRocks(rocksdb::Status::NoSpace());
-    }
+  if (log_failed_) {
+    return kFailedPrecondition(
+        "RESTART_NEEDED",
+        "a write to the server's disk failed; nothing is "
+        "lost, but it takes no changes until restarted");
   }
-  // After a failed write RocksDB takes no more until told that it may try.
+  const bool large = bytes >= kBlobBytes;
+  if (large && Bytes() + bytes > max_bytes_) {
+    return kResourceExhausted(
+        "REGISTRY_FULL",
+        "the registry may hold {} bytes, and is full; delete references or "
+        "models, or raise --max-stored-bytes",
+        max_bytes_);
+  }
+  // RocksDB copes badly with a full disk, so writes stop short of one. Large
+  // ones stop early, which leaves room for the small ones that delete.
+  const int64_t spare = large ? 3 * kWriteBufferBytes : 4 << 20;
+  std::error_code error;
+  const fs::space_info disk = fs::space(path_, error);
+  if (!error && disk.available < 2 * bytes + spare) {
+    return FromRocks(rocksdb::Status::NoSpace());
+  }
+  // After a failed flush RocksDB takes no writes until told to try again.
   db_->Resume().PermitUncheckedError();
   return absl::OkStatus();
 }
@@ -226,7 +244,9 @@ absl::Status Store::Update(absl::FunctionRef<absl::Status(Changes&)> plan) {
     RETURN_IF_ERROR(PrepareToWrite(static_cast<int64_t>(batch.GetDataSize())));
     rocksdb::WriteOptions options;
     options.sync = true;
-    RETURN_IF_ERROR(FromRocks(db_->Write(options, &batch)));
+    const rocksdb::Status written = db_->Write(options, &batch);
+    log_failed_ = !written.ok();
+    RETURN_IF_ERROR(FromRocks(written));
   }
   // The change is safe, so what follows cannot fail it. Flushing spares each
   // reader a long log to replay, and compacting gives the disk space back.

@@ -1,6 +1,7 @@
 #ifndef CELLTAXA_SERVER_REGISTRY_STORE_H_
 #define CELLTAXA_SERVER_REGISTRY_STORE_H_
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -105,6 +106,7 @@ class Store {
   // Null when reading a folder that has no database.
   std::shared_ptr<rocksdb::DB> db_;
   std::mutex update_mutex_;
+  std::atomic<bool> log_failed_ = false;
 };
 
 }  // namespace celltaxa
