@@ -22,13 +22,13 @@ def sample(tmp_path_factory):
     return files
 
 
-@pytest.fixture()
+@pytest.fixture
 def cli(tmp_path):
     """The command, on a data folder of its own."""
     return Cli("--data-dir", tmp_path / "data")
 
 
-@pytest.fixture()
+@pytest.fixture
 def serve(tmp_path):
     """Starts servers, which end with the test. Unless told otherwise, one uses the `cli` fixture's folder."""
     servers = []
@@ -50,7 +50,7 @@ def rpcs(tmp_path_factory):
     return generate_stubs(tmp_path_factory.mktemp("stubs"))
 
 
-@pytest.fixture()
+@pytest.fixture
 def connect(rpcs):
     """Opens gRPC clients to servers."""
     clients = []

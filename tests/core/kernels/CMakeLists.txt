@@ -1,3 +1,5 @@
 celltaxa_test(neighbor_kernels_test
   SOURCES concordance_test.cc neighbor_scan_test.cc
   DEPS kernels)
+
+celltaxa_test(elementwise_test SOURCES elementwise_test.cc DEPS kernels)

@@ -1,0 +1,128 @@
+// The rule for every method: a cell's call depends on that cell alone.
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/base/enum_names.h"
+#include "core/base/threads.h"
+#include "core/methods/call_proto.h"
+#include "core/model/bound_model.h"
+#include "core/model/methods.h"
+#include "core/model/train.h"
+#include "tests/support/simulated.h"
+#include "tests/support/status_matchers.h"
+
+namespace celltaxa {
+namespace {
+
+// Blurred types, one of them unknown, so that cells stop at every level.
+constexpr SimulationOptions kBlurredReference = {
+    .cells = 240, .genes = 400, .heterogeneity = 0.9, .capture = 0.03};
+
+class SameAnswerTest : public testing::TestWithParam<v1::Method> {
+ protected:
+  void SetUp() override {
+    SimulationOptions options = kBlurredReference;
+    options.cells = 140;
+    options.types = 7;
+    options.seed = 1;
+    query_ = SimulateSet(options);
+    // Some genes are missing, so that binding has work to do.
+    for (int gene = 0; gene < options.genes; gene += 9) {
+      query_.reference.genes.set_symbols(gene, fmt::format("OTHER{}", gene));
+    }
+    model_ = std::make_shared<const Model>(Train());
+  }
+
+  static Model Train() {
+    v1::TrainOptions options;
+    options.set_method(GetParam());
+    return TrainModel(SimulateSet(kBlurredReference).reference, options)
+        .value();
+  }
+
+  std::shared_ptr<const BoundModel> Bind(
+      std::shared_ptr<const Model> model) const {
+    v1::AnnotateOptions options;
+    options.set_top_scores(6);
+    return BoundModel::Create(std::move(model), query_.reference.genes,
+                              v1::SCALE_COUNTS, options)
+        .value();
+  }
+
+  // Each cell's call, as the bytes that the server would send.
+  static std::vector<std::string> Rows(const BoundModel& bound,
+                                       const CellMatrix& cells, int batch) {
+    std::vector<std::string> rows;
+    for (int first = 0; first < cells.cells(); first += batch) {
+      const int end = std::min(cells.cells(), first + batch);
+      for (const Call& call : bound.Classify(cells.Slice(first, end))) {
+        v1::Call proto;
+        CallToProto(bound.model().tree, call, proto);
+        rows.push_back(proto.SerializeAsString());
+      }
+    }
+    return rows;
+  }
+
+  SimulatedSet query_;
+  std::shared_ptr<const Model> model_;
+};
+
+TEST_P(SameAnswerTest, BatchesOrderSubsetsAndThreadsChangeNoByte) {
+  const CellMatrix& cells = query_.cells;
+  const std::vector<std::string> whole =
+      Rows(*Bind(model_), cells, cells.cells());
+  ASSERT_GT(std::set(whole.begin(), whole.end()).size(), whole.size() / 2);
+
+  std::mt19937_64 random(1);
+  for (const int threads : {1, 3}) {
+    const ScopedThreadLimit limit(threads);
+    const auto bound = Bind(model_);
+    for (const int batch : {1, 2, 7, 64, 139}) {
+      EXPECT_EQ(Rows(*bound, cells, batch), whole) << batch;
+
+      std::vector<int> picked(cells.cells());
+      std::iota(picked.begin(), picked.end(), 0);
+      std::ranges::shuffle(picked, random);
+      picked.resize(1 + random() % picked.size());
+      std::vector<std::string> expected;
+      expected.reserve(picked.size());
+      for (const int cell : picked) expected.push_back(whole[cell]);
+      EXPECT_EQ(Rows(*bound, cells.Select(picked), batch), expected) << batch;
+    }
+  }
+}
+
+TEST_P(SameAnswerTest, TrainingGivesTheSameBytesAtAnyThreadCount) {
+  for (const int threads : {1, 3}) {
+    const ScopedThreadLimit limit(threads);
+    EXPECT_TRUE(SerializeModel(Train()) == SerializeModel(*model_));
+  }
+}
+
+TEST_P(SameAnswerTest, AStoredModelGivesTheSameAnswers) {
+  ASSERT_OK_AND_ASSIGN(const auto parsed, ParseModel(SerializeModel(*model_)));
+  EXPECT_EQ(Rows(*Bind(parsed), query_.cells, 50),
+            Rows(*Bind(model_), query_.cells, 50));
+}
+
+TEST_P(SameAnswerTest, AnEmptyCellIsUnassigned) {
+  ASSERT_OK_AND_ASSIGN(
+      const CellMatrix empty,
+      CellMatrix::Create({.gene_count = 400}, {{0, 0}, {}, {}}));
+  const Call call = Bind(model_)->Classify(empty).at(0);
+  EXPECT_EQ(call.node, kRoot);
+  EXPECT_EQ(call.reason, v1::STOP_REASON_EMPTY_CELL);
+}
+
+INSTANTIATE_TEST_SUITE_P(EveryMethod, SameAnswerTest,
+                         testing::ValuesIn(AllMethods()),
+                         [](const auto& info) { return EnumWord(info.param); });
+
+}  // namespace
+}  // namespace celltaxa

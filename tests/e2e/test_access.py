@@ -1,0 +1,135 @@
+"""Tokens, roles, ownership and TLS."""
+
+import socket
+import subprocess
+from types import SimpleNamespace
+
+import grpc
+import pytest
+from api import OpenStream, reason_of
+from harness import Cli, eventually
+
+ANNOTATE = {"annotate", "train", "administer"}
+TRAIN = {"train", "administer"}
+ALLOWED = {
+    **dict.fromkeys(["Annotate", "AnnotateBatch", "FitQuery", "DetectScale", "ListModels", "GetModel"], ANNOTATE),
+    **dict.fromkeys(["DeleteModel", "SetAlias", "DeleteAlias", "ShareModel", "ImportModel"], TRAIN),
+    **dict.fromkeys(["UploadReference", "ListReferences", "GetReference", "DeleteReference", "ShareReference"], TRAIN),
+    **dict.fromkeys(["CreateJob", "ListJobs", "GetJob", "WatchJob", "CancelJob", "DeleteJob", "ShareJob"], TRAIN),
+    "ExportModel": TRAIN | {"replica"},
+    "Backup": {"administer"},
+    "GetCatalog": {"administer", "replica"},
+}
+
+
+@pytest.fixture
+def lab(serve, tmp_path):
+    """A server with a user named for each role, and a second trainer."""
+    file = tmp_path / "tokens"
+    roles = {role: role for role in ["annotate", "train", "administer", "replica"]} | {"other": "train"}
+    tokens = {
+        user: Cli()("tokens", "create", user, "--role", role, "--tokens", file).strip() for user, role in roles.items()
+    }
+    server = serve("--tokens", file)
+    clis = {user: server.cli(token=token) for user, token in tokens.items()}
+    return SimpleNamespace(file=file, tokens=tokens, server=server, **clis)
+
+
+@pytest.mark.parametrize("through_replica", [False, True])
+def test_every_rpc_with_no_token_and_with_each_role(lab, serve, connect, rpcs, through_replica):
+    assert set(rpcs) == set(ALLOWED)
+    server = serve("--follow", lab.server.address, token=lab.tokens["replica"]) if through_replica else lab.server
+    for token in [None, "ctx_wrong"]:
+        api = connect(server, token)
+        assert {api.failure(name).code() for name in rpcs} == {grpc.StatusCode.UNAUTHENTICATED}
+        assert api.health()
+    for role in ["annotate", "train", "administer", "replica"]:
+        api = connect(server, lab.tokens[role])
+        for name, allowed in ALLOWED.items():
+            error = api.failure(name)
+            code = error.code() if error else grpc.StatusCode.OK
+            assert code != grpc.StatusCode.UNAUTHENTICATED
+            assert (code != grpc.StatusCode.PERMISSION_DENIED) == (role in allowed), (name, role)
+
+
+def test_things_are_private_until_shared_and_only_owners_change_them(lab, sample, tmp_path):
+    lab.train.train(sample.reference, "mine")
+    annotate = ["annotate", sample.query, "--model", "mine", "--output", tmp_path / "out.csv"]
+    things = {"models": "mine", "references": 1, "jobs": 1}
+    for noun, name in things.items():
+        assert lab.other.json(noun, "list")[noun] == []
+        assert "there is no" in lab.other.error(noun, "show", name)
+        assert "there is no" in lab.other.error(noun, "delete", name)
+    assert "there is no model" in lab.annotate.error(*annotate)
+    assert "there is no reference" in lab.other.error("train", "--reference", 1, "--name", "theirs")
+
+    for noun, name in things.items():
+        lab.train(noun, "share", name)
+        assert lab.other.json(noun, "show", name)["owner"] == "train"
+        assert "only its owner" in lab.other.error(noun, "delete", name)
+        assert "only its owner" in lab.other.error(noun, "share", name, "--undo")
+    lab.annotate(*annotate)
+    assert "only its owner" in lab.other.error("models", "export", "mine", "--output", tmp_path / "m")
+    assert "only its owner" in lab.other.error("models", "alias", "mine", "stable")
+    assert "someone else's" in lab.other.error("train", "--reference", 1, "--name", "mine")
+    assert "someone else's" in lab.other.error("models", "import", sample.model, "--name", "mine")
+
+    lab.train("models", "share", "mine", "--undo")
+    assert "there is no model" in lab.annotate.error(*annotate)
+    lab.administer("models", "delete", "mine")
+    assert any(
+        'method="DeleteModel" user="administer"' in line and "mine" in line for line in lab.server.log().splitlines()
+    )
+    assert not any(token in lab.server.log() + lab.file.read_text() for token in lab.tokens.values())
+
+
+def test_tokens_change_without_a_restart_even_for_an_open_stream(lab, connect, sample):
+    lab.train("models", "import", sample.model)
+    stream = OpenStream(connect(lab.server, lab.tokens["train"]), "sim", sample.genes)
+    Cli()("tokens", "revoke", "train", "--tokens", lab.file)
+    new = Cli()("tokens", "create", "new", "--role", "annotate", "--tokens", lab.file).strip()
+    eventually(lambda: connect(lab.server, new).failure("ListModels") is None)
+    assert "revoked" in lab.train.error("models", "list")
+    with pytest.raises(grpc.RpcError) as raised:
+        stream.calls(sample.cells)
+    stream.requests.put(None)
+    assert reason_of(raised.value) == "BAD_TOKEN"
+
+    lab.file.unlink()
+    eventually(lambda: connect(lab.server, new).failure("ListModels"))
+    assert "needs a token" in lab.server.cli().error("models", "list")
+
+
+def test_refuses_to_listen_beyond_loopback_unprotected(cli, tmp_path):
+    # Each is refused before anything is opened.
+    assert "needs --tokens" in cli.error("serve", "--listen", "0.0.0.0:0")
+    assert "needs --tokens" in cli.error("serve", "--listen", "[::]:0")
+    assert "clear text" in cli.error("serve", "--listen", "0.0.0.0:0", "--tokens", tmp_path / "absent")
+    assert not (tmp_path / "data").exists()
+
+
+def make_certificate(folder, name):
+    """A self-signed certificate for loopback, which is its own authority, and its key."""
+    cert, key = folder / f"{name}.pem", folder / f"{name}.key"
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        ["openssl", *request.split(), "-subj", f"/CN={name}", "-out", cert, "-keyout", key],
+        check=True,
+        capture_output=True,
+    )
+    return cert, ["--tls-cert", cert, "--tls-key", key]
+
+
+def test_tls_with_client_certificates(serve, connect, tmp_path):
+    server_cert, as_server = make_certificate(tmp_path, "server")
+    client_cert, as_client = make_certificate(tmp_path, "client")
+    _, as_stranger = make_certificate(tmp_path, "stranger")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        probes = SimpleNamespace(address=f"127.0.0.1:{free.getsockname()[1]}")
+    server = serve(*as_server, "--tls-client-ca", client_cert, "--health-listen", probes.address)
+    assert connect(probes).health()
+    assert connect(probes).failure("ListModels").code() == grpc.StatusCode.UNIMPLEMENTED
+    server.cli("--tls-ca", server_cert, *as_client)("models", "list")
+    trusting = ["--tls-ca", server_cert]
+    for flags in [[], trusting, [*trusting, *as_stranger], ["--tls-ca", client_cert, *as_client]]:
+        assert "cannot reach" in server.cli(*flags).error("models", "list")

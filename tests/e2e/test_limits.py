@@ -1,0 +1,101 @@
+"""Past a limit, the caller gets a clear refusal and the server carries on."""
+
+import os
+import subprocess
+
+import grpc
+import pytest
+from api import OpenStream, reason_of
+from harness import eventually
+
+
+def test_sizes_of_messages(serve, connect, sample):
+    server = serve()
+    server.cli()("models", "import", sample.model)
+    api = connect(server)
+    header = {"models": ["sim"], "genes": sample.genes, "scale": "SCALE_COUNTS"}
+    errors = [
+        api.failure("AnnotateBatch", header=header | {"genes": {"ids": ["g"] * 500_001}}),
+        api.failure("AnnotateBatch", header=header, batch={"offsets": [0] * 100_002}),
+        api.failure("ImportModel", {"data": bytes(65 << 20)}),
+    ]
+    assert {error.code() for error in errors} == {grpc.StatusCode.RESOURCE_EXHAUSTED}
+    assert [reason_of(error) for error in errors[:2]] == ["TOO_MANY_GENES", "BATCH_TOO_LARGE"]
+
+
+def test_open_and_idle_streams(serve, connect, sample, tmp_path):
+    server = serve("--max-streams", 2, "--idle-seconds", 3)
+    server.cli()("models", "import", sample.model)
+    api = connect(server)
+    streams = [OpenStream(api, "sim", sample.genes) for _ in range(2)]
+    assert reason_of(api.failure("Annotate")) == "TOO_MANY_STREAMS"
+    eventually(lambda: server.metric("celltaxa_open_streams") == 0)
+    for stream in streams:
+        stream.requests.put(None)
+        assert stream.responses.code() == grpc.StatusCode.CANCELLED
+    # The command makes do with the streams that it can get.
+    assert server.cli().annotate(sample.query, "sim", tmp_path / "out.csv", "--batch-cells", 5) == sample.csv
+
+
+def test_queued_jobs(serve, connect, tmp_path):
+    server = serve("--max-jobs", 1)
+    server.cli()("simulate", "--output", tmp_path / "large.h5ad", "--cells", 8000, "--genes", 600)
+    server.cli().train(tmp_path / "large.h5ad", "m", "--method", "ensemble", "--no-wait")
+    error = connect(server).failure("CreateJob", spec={"reference": 1, "train": {"name": "m"}})
+    assert reason_of(error) == "TOO_MANY_JOBS"
+
+
+@pytest.mark.parametrize(
+    ("flag", "cause"), [("--max-upload-bytes", "limit of 500000"), ("--max-stored-bytes", "is full")]
+)
+def test_stored_and_uploaded_bytes(serve, sample, flag, cause):
+    cli = serve(flag, "500kB").cli()
+    assert cause in cli.error("train", sample.reference, "--labels", "cell_type", "--name", "m")
+    assert cli.json("references", "list")["references"] == []
+
+
+def test_the_cache_keeps_to_its_budget(serve, connect, sample):
+    budget = 10 * sample.model.stat().st_size
+    server = serve("--cache-bytes", budget)
+    server.cli()("models", "import", sample.model)
+    api = connect(server)
+
+    def stream(number):
+        return OpenStream(api, "sim", sample.genes, options={"top_scores": number})
+
+    for number in range(60):
+        stream(number).close()
+    assert budget / 2 < server.metric("celltaxa_cache_bytes") <= budget
+
+    held = []
+    with pytest.raises(grpc.RpcError) as raised:
+        held.extend(stream(number) for number in range(200))
+    assert reason_of(raised.value) == "CACHE_FULL"
+    for each in held:
+        assert len(each.calls(sample.cells[:2])) == 2
+        each.close()
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=160m", "tmpfs", disk], capture_output=True).returncode != 0:
+        pytest.skip("cannot mount a small disk")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+@pytest.mark.parametrize("room", [0, 20 << 20])
+def test_a_full_disk_fails_one_operation(small_disk, serve, sample, tmp_path, room):
+    server = serve("--data-dir", small_disk / "data")
+    cli = server.cli()
+    cli("models", "import", sample.model)
+    disk = os.statvfs(small_disk)
+    with (small_disk / "filler").open("wb") as filler:
+        os.posix_fallocate(filler.fileno(), 0, disk.f_bavail * disk.f_frsize - room)
+
+    assert "disk is full" in cli.error("train", sample.reference, "--labels", "cell_type", "--name", "m")
+    assert cli.annotate(sample.query, "sim", tmp_path / "out.csv") == sample.csv
+    (small_disk / "filler").unlink()
+    eventually(lambda: cli.run("train", sample.reference, "--labels", "cell_type", "--name", "m").returncode == 0)

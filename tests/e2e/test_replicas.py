@@ -1,0 +1,108 @@
+"""A primary with stateless replicas."""
+
+import os
+import socket
+import subprocess
+
+import pytest
+from api import reason_of
+from harness import Cli, eventually
+
+HAPROXY = """
+defaults
+  mode http
+  timeout connect 2s
+  timeout client 10m
+  timeout server 10m
+listen celltaxa
+  bind fd@{listener} proto h2
+  balance roundrobin
+  option redispatch 1
+  retries 3
+  server first {first} proto h2
+  server second {second} proto h2
+"""
+
+
+def test_a_replica_passes_writes_on_and_follows_changes(serve, connect, sample, tmp_path):
+    file = tmp_path / "tokens"
+    tokens = {
+        role: Cli()("tokens", "create", role, "--role", role, "--tokens", file).strip()
+        for role in ["train", "annotate", "replica"]
+    }
+    primary = serve("--tokens", file)
+    assert "needs the role 'replica'" in Cli(token=tokens["train"]).error(
+        "serve", "--follow", primary.address, "--listen", "127.0.0.1:0"
+    )
+    replica = serve("--follow", primary.address, token=tokens["replica"])
+    owner, reader = replica.cli(token=tokens["train"]), connect(replica, tokens["annotate"])
+
+    assert owner.train(sample.reference, "sim")["owner"] == "train"
+    assert owner.annotate(sample.query, "sim", tmp_path / "out.csv") == sample.csv
+
+    def pinned():
+        request = {
+            "header": {"models": ["sim@stable"], "genes": sample.genes, "scale": "SCALE_COUNTS"},
+            "batch": {"offsets": [0]},
+        }
+        error = reader.failure("AnnotateBatch", **request)
+        return reason_of(error) if error else reader.AnnotateBatch(**request).start.models[0].model
+
+    owner("models", "alias", "sim@1", "stable")
+    assert pinned() == "MODEL_NOT_FOUND"
+    owner("models", "share", "sim")
+    assert pinned() == "sim@1"
+    owner("models", "import", sample.model)
+    owner("models", "alias", "sim@2", "stable")
+    eventually(lambda: pinned() == "sim@2")
+    owner("models", "delete", "sim@2")
+    eventually(
+        lambda: (
+            reader.failure("Annotate", {"header": {"models": ["sim@2"]}}).details().startswith("the model 'sim' has no")
+        )
+    )
+    Cli()("tokens", "revoke", "annotate", "--tokens", file)
+    eventually(lambda: reason_of(reader.failure("Annotate")) == "BAD_TOKEN")
+
+    primary.kill()
+    assert owner.annotate(sample.query, "sim", tmp_path / "out.csv") == sample.csv
+    assert "cannot reach" in owner.error("models", "list")
+
+
+@pytest.fixture
+def balance(tmp_path):
+    """Starts HAProxy in front of two servers, and returns its address."""
+    processes = []
+
+    def start(first, second):
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            config = tmp_path / "haproxy.cfg"
+            config.write_text(HAPROXY.format(listener=listener.fileno(), first=first.address, second=second.address))
+            processes.append(
+                subprocess.Popen(["/usr/sbin/haproxy", "-db", "-n", "100", "-f", config], pass_fds=[listener.fileno()])
+            )
+            return f"127.0.0.1:{listener.getsockname()[1]}"
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+def test_killing_a_replica_changes_no_byte(serve, balance, sample, tmp_path):
+    cells = int(os.environ.get("CELLTAXA_REPLICA_CELLS", 20_000))
+    query = tmp_path / "query.h5ad"
+    Cli()("simulate", "--output", query, "--cells", cells, "--genes", 600, "--seed", 2)
+    primary = serve()
+    primary.cli()("models", "import", sample.model)
+    expected = primary.cli().annotate(query, "sim", tmp_path / "expected.csv")
+    doomed, survivor = (serve("--follow", primary.address) for _ in range(2))
+
+    flags = ["--model", "sim", "--output", tmp_path / "out.csv", "--batch-cells", cells // 10_000]
+    command = Cli("--server", balance(doomed, survivor)).start("annotate", query, *flags)
+    eventually(lambda: doomed.metric("celltaxa_cells_total") > cells / 20)
+    doomed.kill()
+    assert survivor.metric("celltaxa_cells_total") < cells * 0.8
+    _, errors = command.communicate()
+    assert command.returncode == 0, errors
+    assert (tmp_path / "out.csv").read_bytes() == expected
