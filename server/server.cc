@@ -150,6 +150,7 @@ struct Server::Parts {
   LocalSocket socket;
   std::optional<Listener> local;
   std::optional<Listener> network;
+  std::optional<Listener> probes;
 };
 
 Server::Server() : parts_(std::make_unique<Parts>()) {}
@@ -178,6 +179,12 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
                      parts.metrics.Serve(options.metrics_listen));
   }
   RETURN_IF_ERROR(network.Start(options.listen, std::move(credentials)));
+  if (!options.health_listen.empty()) {
+    RETURN_IF_ERROR(ParseAddress(options.health_listen).status());
+    RETURN_IF_ERROR(
+        parts.probes.emplace(parts.tokens, options.limits, parts.metrics)
+            .Start(options.health_listen, grpc::InsecureServerCredentials()));
+  }
   return server;
 }
 
@@ -204,6 +211,7 @@ ChannelFactory Server::InProcessChannels() {
 
 void Server::Drain(absl::Duration notice, absl::Duration grace) {
   parts_->network->TurnReadinessOff();
+  if (parts_->probes) parts_->probes->TurnReadinessOff();
   absl::SleepFor(notice);
   if (parts_->backend) parts_->backend->draining = true;
   const absl::Time deadline = absl::Now() + grace;

@@ -23,6 +23,9 @@ struct ServerOptions {
   std::string listen = "127.0.0.1:7467";
   // HOST:PORT, or empty for no metrics.
   std::string metrics_listen;
+  // HOST:PORT for the health service alone, in clear text, for probes that
+  // cannot use TLS. Empty for none.
+  std::string health_listen;
   // A token file, or empty to let every caller administer.
   std::string tokens;
   // PEM files. With `tls_client_ca`, callers need a certificate from it.

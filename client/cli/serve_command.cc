@@ -98,6 +98,8 @@ Command ServeCommand() {
             "HOST:PORT. Beyond loopback it needs --tokens and TLS"},
            {"--metrics-listen", &options.metrics_listen,
             "HOST:PORT for Prometheus metrics"},
+           {"--health-listen", &options.health_listen,
+            "HOST:PORT for health probes that cannot use TLS"},
            {"--tokens", &options.tokens,
             "The file that 'celltaxa tokens' keeps; callers then need a token"},
            {"--tls-client-ca", &options.tls_client_ca,
