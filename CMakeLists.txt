@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(celltaxa VERSION 0.1.0 LANGUAGES C CXX)
 
-option(CELLTAXA_TESTS "Build the tests" ON)
+option(CELLTAXA_TESTS "Build the tests and benchmarks" ON)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
@@ -16,4 +16,5 @@ add_subdirectory(client)
 if(CELLTAXA_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()
