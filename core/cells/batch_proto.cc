@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "core/base/status.h"
 #include "core/cells/normalizer.h"
 #include "core/genes/gene_index.h"
+#include "core/kernels/narrow.h"
 
 namespace celltaxa {
 namespace {
@@ -22,6 +24,33 @@ void CopyField(const std::vector<T>& from,
   const auto size = static_cast<int>(from.size());
   to.Reserve(size);
   std::copy(from.begin(), from.end(), to.AddNAlreadyReserved(size));
+}
+
+template <typename T>
+void EncodeField(const std::vector<T>& from,
+                 google::protobuf::RepeatedField<T>& wide,
+                 std::string& narrow) {
+  narrow.resize(from.size() * sizeof(uint16_t));
+  if (Narrow(from, narrow.data())) return wide.Clear();
+  narrow.clear();
+  CopyField(from, wide);
+}
+
+// Fills `wide` from `narrow`, if the field came in that form.
+template <typename T>
+absl::Status DecodeField(const std::string& narrow,
+                         google::protobuf::RepeatedField<T>& wide) {
+  if (narrow.empty()) return absl::OkStatus();
+  if (!wide.empty() || narrow.size() % sizeof(uint16_t) != 0) {
+    return kInvalidArgument("BAD_BATCH",
+                            "a 16-bit field has two bytes for each entry, and "
+                            "takes the place of its wide twin");
+  }
+  const size_t size = narrow.size() / sizeof(uint16_t);
+  wide.Reserve(static_cast<int>(size));
+  Widen(narrow.data(),
+        std::span(wide.AddNAlreadyReserved(static_cast<int>(size)), size));
+  return absl::OkStatus();
 }
 
 template <typename T>
@@ -48,8 +77,9 @@ CellRules RulesFor(const v1::GeneList& genes, v1::Scale scale) {
 
 void RowsToProto(const SparseRows& rows, v1::CellBatch& batch) {
   CopyField(rows.offsets, *batch.mutable_offsets());
-  CopyField(rows.genes, *batch.mutable_gene_indices());
-  CopyField(rows.values, *batch.mutable_values());
+  EncodeField(rows.genes, *batch.mutable_gene_indices(),
+              *batch.mutable_gene_indices_16());
+  EncodeField(rows.values, *batch.mutable_values(), *batch.mutable_values_16());
 }
 
 absl::StatusOr<CellMatrix> CellsFromProto(const CellRules& rules,
@@ -60,6 +90,11 @@ absl::StatusOr<CellMatrix> CellsFromProto(const CellRules& rules,
         "the batch has {} cells, and the limit is {}; send smaller batches",
         batch.offsets_size() - 1, kMaxBatchCells);
   }
+  RETURN_IF_ERROR(
+      DecodeField(std::exchange(*batch.mutable_gene_indices_16(), {}),
+                  *batch.mutable_gene_indices()));
+  RETURN_IF_ERROR(DecodeField(std::exchange(*batch.mutable_values_16(), {}),
+                              *batch.mutable_values()));
   const auto owner = std::make_shared<const v1::CellBatch>(std::move(batch));
   return CellMatrix::Share(
       rules, SpanOf(owner->offsets()),

@@ -16,7 +16,7 @@ absl::Status CheckScale(v1::Scale scale);
 // The rules for cells on these genes, which must outlive them, and this scale.
 CellRules RulesFor(const v1::GeneList& genes, v1::Scale scale);
 
-// Replaces the contents of `batch`.
+// Replaces the contents of `batch`, in the 16-bit form where that is exact.
 void RowsToProto(const SparseRows& rows, v1::CellBatch& batch);
 
 // Checks an untrusted batch and takes over its memory.

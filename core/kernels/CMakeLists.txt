@@ -1,3 +1,3 @@
 celltaxa_library(kernels
-  KERNELS concordance.cc elementwise.cc neighbor_scan.cc row_sums.cc
+  KERNELS concordance.cc elementwise.cc narrow.cc neighbor_scan.cc row_sums.cc
   DEPS hwy::hwy)

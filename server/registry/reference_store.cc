@@ -40,6 +40,28 @@ absl::Status ScanStoredCells(const Store& store, const v1::Reference& facts,
                                            : MissingCells(facts.id());
 }
 
+// Training scans several times, so a small reference is decoded only once.
+absl::StatusOr<CellScan> ScanOfStored(const Store& store,
+                                      const v1::Reference& facts) {
+  constexpr int64_t kMaxBytesInMemory = 64 << 20;
+  if (facts.size_bytes() > kMaxBytesInMemory) {
+    return [&store, facts](BatchVisitor visit) {
+      return ScanStoredCells(store, facts, visit);
+    };
+  }
+  std::vector<std::pair<CellMatrix, int64_t>> batches;
+  RETURN_IF_ERROR(ScanStoredCells(store, facts,
+                                  [&](const CellMatrix& batch, int64_t first) {
+                                    batches.emplace_back(batch, first);
+                                    return absl::OkStatus();
+                                  }));
+  return [batches = std::move(batches)](BatchVisitor visit) {
+    for (const auto& [batch, first] : batches)
+      RETURN_IF_ERROR(visit(batch, first));
+    return absl::OkStatus();
+  };
+}
+
 }  // namespace
 
 absl::StatusOr<v1::ListReferencesResponse> ReferenceStore::List(
@@ -78,15 +100,13 @@ absl::StatusOr<OpenedReference> ReferenceStore::Open(const Caller& caller,
   ASSIGN_OR_RETURN(const bool has_labels,
                    store_.Read(keys::OfCells(id, "labels"), columns));
   if (!has_header || !has_labels) return MissingCells(id);
+  ASSIGN_OR_RETURN(CellScan scan, ScanOfStored(store_, facts));
   return OpenedReference{
       .reference = {.genes = header.genes(),
                     .scale = header.scale(),
                     .labels = ColumnFromStored(columns.labels()),
                     .donors = ColumnFromStored(columns.donors()),
-                    .scan =
-                        [&store = store_, facts](BatchVisitor visit) {
-                          return ScanStoredCells(store, facts, visit);
-                        }},
+                    .scan = std::move(scan)},
       .tree = {header.tree().begin(), header.tree().end()},
       .digest = facts.digest()};
 }

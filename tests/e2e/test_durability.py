@@ -142,7 +142,7 @@ def test_an_abandoned_upload_is_collected(serve, connect, sample):
 
     def requests():
         yield {"header": {"genes": sample.genes, "scale": "SCALE_COUNTS", "cells": 10**6}}
-        yield from [{"batch": {"cells": batch_of(sample.cells)}}] * 90
+        yield from [{"batch": {"cells": batch_of(sample.cells)}}] * 180
         release.wait()
 
     uploader = threading.Thread(

@@ -46,10 +46,10 @@ def test_queued_jobs(serve, connect, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("flag", "cause"), [("--max-upload-bytes", "limit of 500000"), ("--max-stored-bytes", "is full")]
+    ("flag", "cause"), [("--max-upload-bytes", "limit of 300000"), ("--max-stored-bytes", "is full")]
 )
 def test_stored_and_uploaded_bytes(serve, sample, flag, cause):
-    cli = serve(flag, "500kB").cli()
+    cli = serve(flag, "300kB").cli()
     assert cause in cli.error("train", sample.reference, "--labels", "cell_type", "--name", "m")
     assert cli.json("references", "list")["references"] == []
 

@@ -4,8 +4,10 @@
 #include <limits>
 #include <numeric>
 #include <random>
+#include <string>
 #include <vector>
 
+#include "core/kernels/narrow.h"
 #include "gtest/gtest.h"
 #include "tests/support/instruction_sets.h"
 
@@ -70,6 +72,40 @@ TEST(ElementwiseTest, ChecksFindAFaultAtAnyPosition) {
         EXPECT_FALSE(StrictlyAscending(repeated));
       }
     }
+  });
+}
+
+template <typename T>
+void ExpectNarrowsExactly(const std::vector<T>& misfits) {
+  for (int count = 1; count <= kLongestArray; ++count) {
+    std::vector<T> wide;
+    std::string expected;
+    for (int i = 0; i < count; ++i) {
+      const int value = (UINT16_MAX + 1'699 * i) % (UINT16_MAX + 1);
+      wide.push_back(value);
+      expected +=
+          {static_cast<char>(value % 256), static_cast<char>(value / 256)};
+    }
+    std::string bytes(2 * count, '?');
+    EXPECT_TRUE(Narrow(wide, bytes.data()));
+    EXPECT_EQ(bytes, expected);
+    std::vector<T> restored(count);
+    Widen(expected.data(), restored);
+    EXPECT_EQ(restored, wide);
+    for (int at = 0; at < count; ++at) {
+      for (const T misfit : misfits) {
+        std::vector<T> spoilt = wide;
+        spoilt[at] = misfit;
+        EXPECT_FALSE(Narrow(spoilt, bytes.data())) << misfit;
+      }
+    }
+  }
+}
+
+TEST(ElementwiseTest, NarrowsOnlyWhatSixteenBitsHoldExactly) {
+  ForEachInstructionSet([] {
+    ExpectNarrowsExactly<uint32_t>({1 << 16, 1U << 31, UINT32_MAX});
+    ExpectNarrowsExactly<float>({0.5, -1, 65'536, 1e20, NAN, INFINITY});
   });
 }
 
