@@ -5,10 +5,12 @@ celltaxa_library(client
     annotate.cc
     cell_source.cc
     client.cc
+    evaluate.cc
     jobs.cc
+    results/cluster_calls.cc
     results/csv_result_writer.cc
     results/result_columns.cc
     retry.cc
-  DEPS formats method services_proto transport absl::synchronization absl::time)
+  DEPS cli_proto formats method services_proto transport absl::synchronization absl::time)
 
 add_subdirectory(cli)

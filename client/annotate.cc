@@ -28,12 +28,7 @@ class Query {
     Lane first;
     RETURN_IF_ERROR(RetryOutages(kFirstPatience, [&] { return Open(first); }));
     start_ = first.response.start();
-    // From here on an alias may move.
-    auto& models = *opening_.mutable_header()->mutable_models();
-    models.Clear();
-    for (const v1::PinnedModel& model : start_.models()) {
-      *models.Add() = model.model();
-    }
+    PinModels(start_, *opening_.mutable_header());
     RETURN_IF_ERROR(sink_.Start(start_));
 
     // A small query needs no more streams.
@@ -138,6 +133,13 @@ class Query {
 void DescribeSource(const CellSource& source, v1::AnnotateHeader& header) {
   *header.mutable_genes() = source.info().genes;
   header.set_scale(source.scale().scale);
+}
+
+void PinModels(const v1::AnnotateStart& start, v1::AnnotateHeader& header) {
+  header.clear_models();
+  for (const v1::PinnedModel& model : start.models())
+    header.add_models(model.model());
+  *header.mutable_joint() = start.joint();
 }
 
 absl::Status FitToQuery(const Client& client, CellSource& source,

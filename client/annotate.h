@@ -24,6 +24,10 @@ class CallSink {
 // Gives `header` the source's genes and scale.
 void DescribeSource(const CellSource& source, v1::AnnotateHeader& header);
 
+// Makes `header` name the versions that `start` gave for it, so that an alias
+// or a set may change without effect.
+void PinModels(const v1::AnnotateStart& start, v1::AnnotateHeader& header);
+
 // Sends the source's remaining cells through FitQuery, and adds the profiles to
 // `header`.
 absl::Status FitToQuery(const Client& client, CellSource& source,

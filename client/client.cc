@@ -198,6 +198,11 @@ absl::StatusOr<v1::FitQueryResponse> Client::FitQuery(
   return connection_->Upload(&Annotation::FitQuery, requests);
 }
 
+absl::StatusOr<v1::EvaluateResponse> Client::Evaluate(
+    const Source<v1::EvaluateRequest>& requests) const {
+  return connection_->Upload(&Annotation::Evaluate, requests);
+}
+
 absl::StatusOr<v1::DetectScaleResponse> Client::DetectScale(
     const v1::DetectScaleRequest& request) const {
   return connection_->Unary(&Annotation::DetectScale, request);
@@ -248,6 +253,23 @@ absl::Status Client::ExportModel(
 absl::StatusOr<v1::Model> Client::ImportModel(
     const Source<v1::ImportModelRequest>& pieces) const {
   return connection_->Upload(&Models::ImportModel, pieces);
+}
+
+absl::StatusOr<v1::ModelSet> Client::SaveModelSet(
+    const v1::ModelSet& set) const {
+  v1::SaveModelSetRequest request;
+  *request.mutable_set() = set;
+  return connection_->Unary(&Models::SaveModelSet, request);
+}
+
+absl::StatusOr<v1::ListModelSetsResponse> Client::ListModelSets() const {
+  return connection_->AllPages(&Models::ListModelSets);
+}
+
+absl::Status Client::DeleteModelSet(const std::string& name) const {
+  v1::DeleteModelSetRequest request;
+  request.set_name(name);
+  return connection_->Unary(&Models::DeleteModelSet, request).status();
 }
 
 absl::StatusOr<v1::Reference> Client::UploadReference(

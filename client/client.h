@@ -50,6 +50,8 @@ class Client {
       const v1::AnnotateBatchRequest& request) const;
   absl::StatusOr<v1::FitQueryResponse> FitQuery(
       const Source<v1::FitQueryRequest>& requests) const;
+  absl::StatusOr<v1::EvaluateResponse> Evaluate(
+      const Source<v1::EvaluateRequest>& requests) const;
   absl::StatusOr<v1::DetectScaleResponse> DetectScale(
       const v1::DetectScaleRequest& request) const;
 
@@ -67,6 +69,9 @@ class Client {
                            const Sink<v1::ExportModelResponse>& pieces) const;
   absl::StatusOr<v1::Model> ImportModel(
       const Source<v1::ImportModelRequest>& pieces) const;
+  absl::StatusOr<v1::ModelSet> SaveModelSet(const v1::ModelSet& set) const;
+  absl::StatusOr<v1::ListModelSetsResponse> ListModelSets() const;
+  absl::Status DeleteModelSet(const std::string& name) const;
 
   absl::StatusOr<v1::Reference> UploadReference(
       const Source<v1::UploadReferenceRequest>& requests) const;

@@ -7,12 +7,14 @@ celltaxa_library(server_runtime
 celltaxa_library(registry
   SOURCES registry/backup.cc registry/data_folder.cc registry/model_file.cc
           registry/model_names.cc registry/model_registry.cc
+          registry/model_sets.cc
           registry/reference_store.cc registry/reference_upload.cc
           registry/store.cc
-  DEPS model registry_proto server_runtime RocksDB::rocksdb-shared)
+  DEPS analysis model registry_proto server_runtime RocksDB::rocksdb-shared)
 
 celltaxa_library(backend
   SOURCES annotation/annotator.cc annotation/cache.cc annotation/engine.cc
+          annotation/evaluation_stream.cc jobs/discovery_jobs.cc
           jobs/job_kinds.cc jobs/job_runner.cc jobs/job_store.cc
   DEPS registry)
 

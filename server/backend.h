@@ -9,6 +9,7 @@
 #include "server/jobs/job_runner.h"
 #include "server/limits.h"
 #include "server/registry/model_registry.h"
+#include "server/registry/model_sets.h"
 #include "server/registry/reference_store.h"
 
 namespace celltaxa {
@@ -20,16 +21,19 @@ struct Backend {
       : limits(limits),
         store(std::move(opened)),
         models(*store),
+        sets(*store, models),
         references(*store),
         jobs(*store, limits.jobs),
         engine(models, limits.cache_bytes, metrics),
-        runner(jobs, {models, references, engine},
+        runner(jobs,
+               {models, references, jobs, engine, *store, limits.upload_bytes},
                {store->writable() ? limits.job_workers : 0, transient},
                metrics) {}
 
   const ServerLimits limits;
   const std::unique_ptr<Store> store;
   ModelRegistry models;
+  ModelSets sets;
   ReferenceStore references;
   JobStore jobs;
   Engine engine;

@@ -6,6 +6,8 @@
 namespace celltaxa {
 
 inline constexpr int64_t kMaxModelBytes = int64_t{1} << 30;
+// Models that vote in one joint call.
+inline constexpr int kMaxJointModels = 32;
 
 // The limits that an operator may move. docs/limits.md lists them for users.
 struct ServerLimits {

@@ -6,25 +6,32 @@ target_compile_options(cli_support PRIVATE -O0)
 
 celltaxa_library(cli
   SOURCES
+    analysis_text.cc
     annotate_command.cc
     backup_commands.cc
     call_tally.cc
     console.cc
+    discover_commands.cc
     ensemble_flags.cc
+    evaluate_command.cc
     input_flags.cc
     inspect_command.cc
     job_flags.cc
     jobs_command.cc
+    joint_flags.cc
     model_text.cc
     models_command.cc
     query_flags.cc
     references_command.cc
+    sample_size_command.cc
     serve_command.cc
     session.cc
+    sets_command.cc
     simulate_command.cc
     text.cc
     tokens_command.cc
     train_command.cc
+    write_results.cc
     written.cc
   DEPS cli_proto cli_support client server simulation)
 target_compile_options(cli PRIVATE -Og)

@@ -1,17 +1,15 @@
-#include <filesystem>
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "client/annotate.h"
-#include "client/cli/call_tally.h"
 #include "client/cli/commands.h"
 #include "client/cli/query_flags.h"
 #include "client/cli/session.h"
 #include "client/cli/text.h"
-#include "client/results/result_writer.h"
+#include "client/cli/write_results.h"
+#include "client/formats/labels.h"
+#include "client/results/cluster_calls.h"
 #include "core/base/status.h"
 
 namespace celltaxa {
@@ -22,38 +20,8 @@ struct AnnotateArgs {
   std::string output;
   int top_scores = 0;
   std::string shard = "0/1";
+  std::string clusters;
   QueryFlags query;
-};
-
-// Passes the calls to the output file, the summary and the progress bar.
-class AnnotateSink final : public CallSink {
- public:
-  AnnotateSink(const v1::AnnotateOptions& options, int64_t cells,
-               ResultWriter& writer, Console& console)
-      : options_(options), cells_(cells), writer_(writer), console_(console) {}
-
-  absl::Status Start(const v1::AnnotateStart& start) override {
-    SayStart(start, console_);
-    ASSIGN_OR_RETURN(tally_, CallTally::Create(start));
-    ASSIGN_OR_RETURN(auto columns, ResultColumns(start, options_));
-    return writer_.Start(std::move(columns));
-  }
-
-  absl::Status Add(const BatchPlace& place,
-                   const v1::CallBatch& results) override {
-    RETURN_IF_ERROR(writer_.Add(place, results));
-    tally_->Add(results);
-    return console_.progress()("labelling", 1.0 * tally_->cells() / cells_);
-  }
-
-  const CallTally& tally() const { return *tally_; }
-
- private:
-  const v1::AnnotateOptions& options_;
-  int64_t cells_;
-  ResultWriter& writer_;
-  Console& console_;
-  std::optional<CallTally> tally_;
 };
 
 absl::StatusOr<std::pair<int, int>> ParseShard(const std::string& text) {
@@ -75,28 +43,34 @@ absl::Status RunAnnotate(const AnnotateArgs& args, Session& session) {
   ASSIGN_OR_RETURN(const auto shard, ParseShard(args.shard));
   ASSIGN_OR_RETURN(CellSource source,
                    args.query.input.Open(args.file, console));
-  const std::filesystem::path inputs[] = {args.file};
-  ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(args.output, inputs));
-  const auto writer = NewCsvResultWriter(std::move(file));
+  ASSIGN_OR_RETURN(auto writer, OpenResults(args.output, args.file));
+  if (!args.clusters.empty()) {
+    if (shard.second > 1) {
+      return kInvalidArgument("BAD_OPTION",
+                              "a cluster's majority needs all its cells; leave "
+                              "out --shard or --clusters");
+    }
+    ASSIGN_OR_RETURN(Labels clusters, ReadLabels(source.file(), args.clusters));
+    writer = WithClusterCalls(std::move(writer), std::move(clusters.labels));
+  }
 
   ASSIGN_OR_RETURN(const Client client, session.Connect(Access::kRead));
   ASSIGN_OR_RETURN(v1::AnnotateHeader header,
                    args.query.Header(client, source, console));
   header.mutable_options()->set_top_scores(args.top_scores);
   RETURN_IF_ERROR(source.Restart(shard.first, shard.second));
-  AnnotateSink sink(header.options(), source.remaining(), *writer, console);
-  RETURN_IF_ERROR(
-      AnnotateCells(client, source, header, args.query.streams, sink));
-  RETURN_IF_ERROR(writer->Commit());
+  ASSIGN_OR_RETURN(const CallTally tally,
+                   WriteResults(client, source, header, args.query.streams, {},
+                                *writer, console));
 
   cli::v1::AnnotationSummary summary;
   summary.set_input(args.file);
   summary.set_output(args.output);
   summary.set_scale(header.scale());
-  sink.tally().Fill(summary);
-  return session.Show(
-      summary, fmt::format("{}Wrote {} cells to {}\n", sink.tally().ToString(),
-                           CountText(summary.cells()), args.output));
+  tally.Fill(summary);
+  return session.Show(summary,
+                      fmt::format("{}Wrote {} cells to {}\n", tally.ToString(),
+                                  CountText(summary.cells()), args.output));
 }
 
 }  // namespace
@@ -110,6 +84,9 @@ Command AnnotateCommand() {
                 {"--output", &args->output, "The CSV file to write", kRequired},
                 {"--top-scores", &args->top_scores,
                  "Add the scores of this many types, best first"},
+                {"--clusters", &args->clusters,
+                 "A column or table of your clusters, to add each one's "
+                 "majority call"},
                 {"--shard", &args->shard,
                  "I/N labels only part I, from 0, of N equal parts"}},
       .run = [args](Session& session) { return RunAnnotate(*args, session); }};

@@ -7,12 +7,17 @@ namespace celltaxa {
 
 Command AnnotateCommand();
 Command BackupCommand();
+Command DiscoverCommand();
+Command EvaluateCommand();
+Command ExtendCommand();
 Command InspectCommand();
 Command JobsCommand();
 Command ModelsCommand();
 Command ReferencesCommand();
 Command RestoreCommand();
+Command SampleSizeCommand();
 Command ServeCommand();
+Command SetsCommand();
 Command SimulateCommand();
 Command TokensCommand();
 Command TrainCommand();

@@ -18,13 +18,7 @@ absl::StatusOr<ReferenceFacts> ReadFacts(const JobFlags& flags, CellFile& file,
                                          Console& console) {
   ASSIGN_OR_RETURN(Labels labels, ReadLabels(file, flags.labels));
   for (const std::string& note : labels.notes) console.Say(note);
-  const std::filesystem::path path = flags.file;
-  // Escaped, as the API takes UTF-8 and a file's name may be in any encoding.
-  ReferenceFacts facts = {.title = absl::CHexEscape(
-                              (path.has_filename() ? path : path.parent_path())
-                                  .filename()
-                                  .string()),
-                          .labels = std::move(labels.labels),
+  ReferenceFacts facts = {.labels = std::move(labels.labels),
                           .tree = std::move(labels.tree)};
   if (!flags.donors.empty()) {
     ASSIGN_OR_RETURN(Labels donors, ReadLabels(file, flags.donors));
@@ -49,6 +43,26 @@ absl::Status CheckReferenceFlags(const JobFlags& flags) {
 }
 
 }  // namespace
+
+absl::StatusOr<int64_t> StoreFile(const Client& client, const std::string& path,
+                                  CellSource& source, ReferenceFacts facts,
+                                  Console& console) {
+  const std::filesystem::path file = path;
+  // Escaped, as the API takes UTF-8 and a file's name may be in any encoding.
+  facts.title = absl::CHexEscape(
+      (file.has_filename() ? file : file.parent_path()).filename().string());
+  const auto stored = UploadCells(client, source, facts, console.progress());
+  RETURN_IF_ERROR(WithContext(stored.status(), path));
+  return stored->id();
+}
+
+absl::StatusOr<v1::Job> RunToEnd(const Client& client, const v1::JobSpec& spec,
+                                 Console& console) {
+  ASSIGN_OR_RETURN(const v1::Job job, StartJob(client, spec));
+  console.Say(fmt::format("Running job {} on reference {}.", job.id(),
+                          spec.reference()));
+  return AwaitJob(client, job.id(), console.progress());
+}
 
 std::vector<Flag> JobFlags::Flags() {
   std::vector<Flag> flags = input.Flags();
@@ -85,22 +99,20 @@ absl::StatusOr<std::optional<FinishedJob>> JobFlags::Run(
   }
   spec.set_reference(reference);
   if (source) {
-    const auto stored = UploadCells(client, *source, facts, console.progress());
-    RETURN_IF_ERROR(WithContext(stored.status(), file));
-    spec.set_reference(stored->id());
+    ASSIGN_OR_RETURN(const int64_t id, StoreFile(client, file, *source,
+                                                 std::move(facts), console));
+    spec.set_reference(id);
     source.reset();
   }
-  ASSIGN_OR_RETURN(v1::Job job, StartJob(client, spec));
   if (no_wait) {
+    ASSIGN_OR_RETURN(const v1::Job job, StartJob(client, spec));
     RETURN_IF_ERROR(session.Show(
         job,
         fmt::format("Queued job {0}. 'celltaxa jobs watch {0}' follows it.\n",
                     job.id())));
     return std::nullopt;
   }
-  console.Say(fmt::format("Running job {} on reference {}.", job.id(),
-                          spec.reference()));
-  ASSIGN_OR_RETURN(job, AwaitJob(client, job.id(), console.progress()));
+  ASSIGN_OR_RETURN(v1::Job job, RunToEnd(client, spec, console));
   return FinishedJob{client, std::move(job)};
 }
 

@@ -11,6 +11,7 @@
 #include "client/cli/ensemble_flags.h"
 #include "client/cli/input_flags.h"
 #include "client/cli/session.h"
+#include "client/jobs.h"
 
 namespace celltaxa {
 
@@ -19,6 +20,15 @@ struct FinishedJob {
   Client client;
   v1::Job job;
 };
+
+// Stores the remaining cells of the file at `path`, and returns their id.
+absl::StatusOr<int64_t> StoreFile(const Client& client, const std::string& path,
+                                  CellSource& source, ReferenceFacts facts,
+                                  Console& console);
+
+// Runs a job on stored cells to its end, with a progress bar.
+absl::StatusOr<v1::Job> RunToEnd(const Client& client, const v1::JobSpec& spec,
+                                 Console& console);
 
 // The reference, as a labelled file or a stored one, and whether to wait.
 struct JobFlags {

@@ -1,3 +1,4 @@
+#include "client/cli/analysis_text.h"
 #include "client/cli/commands.h"
 #include "client/cli/text.h"
 #include "client/cli/verb.h"
@@ -35,7 +36,7 @@ std::string JobsTable(const Jobs& jobs) {
 
 absl::Status ShowJob(Session& session, const absl::StatusOr<v1::Job>& job) {
   RETURN_IF_ERROR(job.status());
-  return session.Show(*job, JobsTable(std::vector{*job}));
+  return session.Show(*job, JobsTable(std::vector{*job}) + JobResultText(*job));
 }
 
 absl::Status ListJobs(const JobsArgs& /*args*/, const Client& client,

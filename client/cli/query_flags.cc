@@ -13,7 +13,9 @@ std::vector<Flag> QueryFlags::Flags() {
   std::vector<Flag> flags = input.Flags();
   flags.insert(
       flags.begin(),
-      {{"--model", &models, "NAME, NAME@VERSION or NAME@ALIAS", kRequired},
+      {{"--model", &models,
+        "NAME, NAME@VERSION, NAME@ALIAS or a set. Repeat it for a joint call",
+        kRequired},
        {"--min-confidence", &min_confidence,
         "The support, from 0 to 1, that a label needs. Higher gives fewer "
         "wrong "
@@ -24,6 +26,7 @@ std::vector<Flag> QueryFlags::Flags() {
        {"--streams", &streams,
         "Streams to open; use two or more per replica"}});
   std::ranges::copy(ensemble.Flags(), std::back_inserter(flags));
+  std::ranges::copy(joint.Flags(), std::back_inserter(flags));
   return flags;
 }
 
@@ -37,6 +40,7 @@ absl::StatusOr<v1::AnnotateHeader> QueryFlags::Header(const Client& client,
   }
   v1::AnnotateHeader header;
   header.mutable_models()->Add(models.begin(), models.end());
+  ASSIGN_OR_RETURN(*header.mutable_joint(), joint.Options());
   DescribeSource(source, header);
   v1::AnnotateOptions& options = *header.mutable_options();
   if (min_confidence) options.set_min_confidence(*min_confidence);
@@ -55,6 +59,7 @@ void SayStart(const v1::AnnotateStart& start, Console& console) {
                             CountText(model.genes().shared_genes()),
                             CountText(model.genes().model_genes())));
   }
+  for (const std::string& note : start.notes()) console.Say(note);
 }
 
 }  // namespace celltaxa

@@ -7,6 +7,7 @@
 
 #include "client/cli/ensemble_flags.h"
 #include "client/cli/input_flags.h"
+#include "client/cli/joint_flags.h"
 #include "client/client.h"
 
 namespace celltaxa {
@@ -26,6 +27,7 @@ struct QueryFlags {
   std::optional<double> min_confidence;
   bool fit_to_query = false;
   int streams = 4;
+  JointFlags joint;
   InputFlags input;
   EnsembleFlags ensemble;
 };

@@ -217,6 +217,22 @@ absl::StatusOr<std::vector<v1::OntologyTerm>> ParseOntology(
   return terms;
 }
 
+absl::StatusOr<std::vector<v1::LabelMapping>> ParseLabelMap(
+    const std::filesystem::path& path) {
+  ASSIGN_OR_RETURN(const Table table, Table::Read(path));
+  ASSIGN_OR_RETURN(const PairColumns columns,
+                   OnlyPair(table, table.FirstFullRow(), "label and type"));
+  // A header is read as a row, which maps a label that no model has.
+  std::vector<v1::LabelMapping> rows;
+  for (int64_t row = columns.first_row; row < table.rows(); ++row) {
+    if (table.at(row, columns.right).empty()) continue;
+    v1::LabelMapping& mapping = rows.emplace_back();
+    mapping.set_label(std::string(table.at(row, columns.left)));
+    mapping.set_type(std::string(table.at(row, columns.right)));
+  }
+  return rows;
+}
+
 }  // namespace
 
 bool IsOntologyId(std::string_view text) {
@@ -240,6 +256,11 @@ absl::StatusOr<v1::GeneMap> ReadGeneMap(const std::filesystem::path& path) {
 absl::StatusOr<std::vector<v1::OntologyTerm>> ReadOntologyTable(
     const std::filesystem::path& path) {
   return InFile(path, ParseOntology(path));
+}
+
+absl::StatusOr<std::vector<v1::LabelMapping>> ReadLabelMap(
+    const std::filesystem::path& path) {
+  return InFile(path, ParseLabelMap(path));
 }
 
 }  // namespace celltaxa

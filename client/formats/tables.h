@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "celltaxa/v1/genes.pb.h"
+#include "celltaxa/v1/joint.pb.h"
 #include "celltaxa/v1/options.pb.h"
 
 namespace celltaxa {
@@ -22,6 +23,10 @@ absl::StatusOr<std::vector<v1::TreeEdge>> ReadTreeTable(
 
 // Two columns of gene names, a 10x features file, or a GTF or GFF3 annotation.
 absl::StatusOr<v1::GeneMap> ReadGeneMap(const std::filesystem::path& path);
+
+// Rows of a label and a type that it stands for.
+absl::StatusOr<std::vector<v1::LabelMapping>> ReadLabelMap(
+    const std::filesystem::path& path);
 
 // Whether `text` has the form of CL:0000236.
 bool IsOntologyId(std::string_view text);

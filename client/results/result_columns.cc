@@ -53,10 +53,14 @@ int PathEntry(const v1::Call& call, int level) {
   return call.status() == v1::CALL_STATUS_ASSIGNED ? reached - 1 : -1;
 }
 
+Texts StatusWords() {
+  return {v1::CallStatus_ARRAYSIZE, [](int status) {
+            return EnumWord(static_cast<v1::CallStatus>(status));
+          }};
+}
+
 std::vector<ResultColumn> CallColumns(const Tree& tree, const Texts& names) {
-  const Texts statuses(v1::CallStatus_ARRAYSIZE, [](int status) {
-    return EnumWord(static_cast<v1::CallStatus>(status));
-  });
+  const Texts statuses = StatusWords();
   const Texts reasons(v1::StopReason_ARRAYSIZE, [](int reason) {
     return EnumWord(static_cast<v1::StopReason>(reason));
   });
@@ -110,6 +114,32 @@ void AddScoreColumns(int rank, const Texts& names,
        })});
 }
 
+// One model's own call, under its name, with its version if the name repeats.
+void AddModelColumns(const v1::AnnotateStart& start, int model,
+                     std::vector<ResultColumn>& columns) {
+  const auto name_of = [](const v1::PinnedModel& pinned) {
+    return pinned.model().substr(0, pinned.model().find('@'));
+  };
+  std::string name = name_of(start.models(model));
+  if (std::ranges::count(start.models(), name, name_of) > 1)
+    name = start.models(model).model();
+  const auto own = [model](const ResultRow& row) -> const v1::Call& {
+    return model < row.call.model_calls_size() ? row.call.model_calls(model)
+                                               : v1::Call::default_instance();
+  };
+  columns.push_back(
+      {"label_" + name, Text([=](const ResultRow& row) -> std::string_view {
+         return own(row).label();
+       })});
+  columns.push_back({"status_" + name,
+                     Text([own, words = StatusWords()](const ResultRow& row) {
+                       return words[own(row).status()];
+                     })});
+  columns.push_back({"confidence_" + name, Number([=](const ResultRow& row) {
+                       return own(row).confidence();
+                     })});
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<ResultColumn>> ResultColumns(
@@ -138,7 +168,18 @@ absl::StatusOr<std::vector<ResultColumn>> ResultColumns(
       std::min(options.top_scores(), static_cast<int>(tree.Leaves().size()));
   for (int rank = 0; rank < ranks; ++rank)
     AddScoreColumns(rank, names, columns);
+  if (start.models_size() > 1) {
+    for (int model = 0; model < start.models_size(); ++model)
+      AddModelColumns(start, model, columns);
+  }
   return columns;
+}
+
+ResultColumn ColumnOfText(std::string name, const Column& texts) {
+  return {std::move(name),
+          Text([&texts](const ResultRow& row) -> std::string_view {
+            return texts[row.cell];
+          })};
 }
 
 }  // namespace celltaxa

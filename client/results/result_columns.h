@@ -13,6 +13,7 @@
 
 #include "absl/status/statusor.h"
 #include "celltaxa/v1/annotation_service.pb.h"
+#include "core/cells/column.h"
 
 namespace celltaxa {
 
@@ -37,6 +38,9 @@ struct ResultColumn {
 // All the columns after the cell's id.
 absl::StatusOr<std::vector<ResultColumn>> ResultColumns(
     const v1::AnnotateStart& start, const v1::AnnotateOptions& options);
+
+// Gives each cell's entry of `texts`, which covers its file and outlives this.
+ResultColumn ColumnOfText(std::string name, const Column& texts);
 
 }  // namespace celltaxa
 

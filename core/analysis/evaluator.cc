@@ -9,6 +9,7 @@
 #include "core/analysis/similar_labels.h"
 #include "core/base/limits.h"
 #include "core/base/status.h"
+#include "core/methods/call_proto.h"
 
 namespace celltaxa {
 namespace {
@@ -87,7 +88,7 @@ void SetOwnCells(const Tree& tree, int node,
   for (const auto& [called, cells] : calls) {
     v1::CalledAs& entry = *type.add_called_as();
     entry.set_node(called);
-    entry.set_label(called == kRoot ? "unassigned" : tree.name(called));
+    entry.set_label(std::string(LabelOfNode(tree, called)));
     entry.set_cells(cells);
     type.set_cells(type.cells() + cells);
     if (IsRight(OutcomeOf(tree, node, called))) right += cells;

@@ -26,7 +26,7 @@ struct MemberTree {
   std::vector<Labels> types;
 };
 
-absl::StatusOr<LabelMap> ReadLabelMap(const v1::JointOptions& options) {
+absl::StatusOr<LabelMap> LabelMapOf(const v1::JointOptions& options) {
   constexpr int kMaxMappings = 10 * kMaxTypes;
   if (options.label_map_size() > kMaxMappings) {
     return kInvalidArgument("BAD_LABEL_MAP",
@@ -232,7 +232,7 @@ std::vector<std::string> SpellingNotes(std::span<const MemberTree> members) {
 absl::StatusOr<JointTree> JoinTrees(
     std::span<const v1::ModelDescription* const> models,
     const v1::JointOptions& options) {
-  ASSIGN_OR_RETURN(const LabelMap map, ReadLabelMap(options));
+  ASSIGN_OR_RETURN(const LabelMap map, LabelMapOf(options));
   std::vector<MemberTree> members;
   for (const v1::ModelDescription* model : models) {
     ASSIGN_OR_RETURN(Tree tree, Tree::FromProto(model->tree()));
@@ -261,6 +261,16 @@ absl::StatusOr<JointTree> JoinTrees(
     }
   }
   ASSIGN_OR_RETURN(joint.tree, WithUsersNames(joint, members));
+  joint.described = joint.tree.ToProto();
+  for (size_t i = 0; i < models.size(); ++i) {
+    for (int node = 1; node < members[i].tree.size(); ++node) {
+      const v1::Node& own = models[i]->tree().nodes(node);
+      v1::Node& shared =
+          *joint.described.mutable_nodes(joint.sets[i][node].node);
+      if (shared.name() == own.name() && shared.ontology_id().empty())
+        shared.set_ontology_id(own.ontology_id());
+    }
+  }
   return joint;
 }
 

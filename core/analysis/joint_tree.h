@@ -25,6 +25,8 @@ struct TypeSet {
 
 struct JointTree {
   Tree tree;
+  // The same, with the ontology terms that the models have for its nodes.
+  v1::Tree described;
   // For each model and each of its nodes.
   std::vector<std::vector<TypeSet>> sets;
   // The labels that stand for other types than themselves.

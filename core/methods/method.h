@@ -88,6 +88,8 @@ struct TrainingSet {
   // cells known only that far, which train the levels down to that node.
   std::span<const int> node_of_label;
   const v1::TrainOptions& options;
+  // If false, a method may skip work that serves only `Trained::held_out`.
+  bool wants_held_out = true;
 };
 
 // A reference cell, as called by a classifier that had not seen it, nor its

@@ -12,19 +12,6 @@
 namespace celltaxa {
 namespace {
 
-absl::Status CheckAnnotateOptions(const v1::AnnotateOptions& options) {
-  if (!(options.min_confidence() >= 0 && options.min_confidence() <= 1)) {
-    return kInvalidArgument("BAD_OPTION",
-                            "the least confidence must be from 0 to 1, not {}",
-                            options.min_confidence());
-  }
-  if (options.top_scores() < 0) {
-    return kInvalidArgument("BAD_OPTION",
-                            "the number of top scores cannot be negative");
-  }
-  return absl::OkStatus();
-}
-
 // What the shared genes hold, on average, of a reference cell's kCellTotal.
 float SharedTotal(const Model& model, std::span<const int32_t> gene_of_column) {
   std::vector<bool> shared(model.genes.size());
@@ -39,6 +26,19 @@ float SharedTotal(const Model& model, std::span<const int32_t> gene_of_column) {
 }
 
 }  // namespace
+
+absl::Status CheckAnnotateOptions(const v1::AnnotateOptions& options) {
+  if (!(options.min_confidence() >= 0 && options.min_confidence() <= 1)) {
+    return kInvalidArgument("BAD_OPTION",
+                            "the least confidence must be from 0 to 1, not {}",
+                            options.min_confidence());
+  }
+  if (options.top_scores() < 0) {
+    return kInvalidArgument("BAD_OPTION",
+                            "the number of top scores cannot be negative");
+  }
+  return absl::OkStatus();
+}
 
 absl::StatusOr<std::shared_ptr<const BoundModel>> BoundModel::Create(
     std::shared_ptr<const Model> model, const v1::GeneList& genes,

@@ -11,6 +11,9 @@
 
 namespace celltaxa {
 
+// Checks the options that all methods share.
+absl::Status CheckAnnotateOptions(const v1::AnnotateOptions& options);
+
 // A model bound to a query's gene list, scale and options. It keeps the model
 // alive. Immutable and thread-safe.
 class BoundModel {

@@ -6,33 +6,91 @@
 #include "core/base/limits.h"
 #include "core/cells/batch_proto.h"
 #include "core/methods/call_proto.h"
+#include "server/limits.h"
 
 namespace celltaxa {
 
+absl::Status ExpandSets(const ModelSource& source, const Caller& caller,
+                        v1::AnnotateHeader& header) {
+  // ResolveAll refuses these.
+  if (header.models_size() > kMaxJointModels) return absl::OkStatus();
+  v1::JointOptions& joint = *header.mutable_joint();
+  if (joint.weights().empty())
+    joint.mutable_weights()->Resize(header.models_size(), 1);
+  if (joint.weights_size() != header.models_size()) {
+    return kInvalidArgument(
+        "BAD_OPTION", "there are {} weights for {} models; give one for each",
+        joint.weights_size(), header.models_size());
+  }
+  const auto names = std::exchange(*header.mutable_models(), {});
+  const auto weights = std::exchange(*joint.mutable_weights(), {});
+  for (int i = 0; i < names.size(); ++i) {
+    ASSIGN_OR_RETURN(std::optional<v1::ModelSet> set,
+                     source.FindSet(caller, names[i]));
+    if (!set) set.emplace().add_models(names[i]);
+    const v1::JointOptions& own = set->joint();
+    for (int member = 0; member < set->models_size(); ++member) {
+      header.add_models(set->models(member));
+      joint.add_weights(
+          weights[i] * (member < own.weights_size() ? own.weights(member) : 1));
+    }
+    joint.mutable_label_map()->MergeFrom(own.label_map());
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Annotator> Annotator::Open(Engine& engine, const Caller& caller,
                                           v1::AnnotateHeader header) {
-  if (header.models_size() != 1) {
-    return kInvalidArgument("BAD_HEADER", "the header must name one model");
-  }
+  RETURN_IF_ERROR(ExpandSets(engine.source(), caller, header));
+  ASSIGN_OR_RETURN(const std::vector<ModelVersion> versions,
+                   ResolveAll(engine.source(), caller, header.models()));
   Annotator annotator(engine, std::move(header));
-  for (const std::string& name : annotator.header_.models()) {
-    ASSIGN_OR_RETURN(const ModelVersion version,
-                     engine.source().Resolve(caller, name));
-    ASSIGN_OR_RETURN(annotator.models_.emplace_back(),
-                     engine.Bind(version, annotator.header_));
+  std::vector<const v1::ModelDescription*> descriptions;
+  for (const ModelVersion& version : versions) {
+    absl::StatusOr<PinnedModel> model = engine.Bind(version, annotator.header_);
+    if (!model.ok()) {
+      return versions.size() == 1
+                 ? model.status()
+                 : WithContext(model.status(), version.ToString());
+    }
+    descriptions.push_back(&model->bound->model().description);
+    annotator.models_.push_back(*std::move(model));
+  }
+  const v1::JointOptions& joint = annotator.header_.joint();
+  if (versions.size() > 1 || !joint.label_map().empty()) {
+    ASSIGN_OR_RETURN(
+        annotator.vote_,
+        JointVote::Create(descriptions, joint, annotator.header_.options()));
   }
   return annotator;
 }
 
+const Tree& Annotator::tree() const {
+  return vote_ ? vote_->joint().tree : models_.front().bound->model().tree;
+}
+
+std::map<std::string, int> Annotator::NodeOfLabel() const {
+  if (!vote_) return {};
+  return vote_->joint().node_of_label;
+}
+
 v1::AnnotateStart Annotator::Start() const {
   v1::AnnotateStart start;
-  *start.mutable_tree() = models_.front().bound->model().description.tree();
+  if (vote_) {
+    const JointTree& joint = vote_->joint();
+    *start.mutable_tree() = joint.described;
+    *start.mutable_joint() = header_.joint();
+    start.mutable_notes()->Add(joint.notes.begin(), joint.notes.end());
+  } else {
+    *start.mutable_tree() = models_.front().bound->model().description.tree();
+  }
   for (const auto& [version, bound] : models_) {
     v1::PinnedModel& pinned = *start.add_models();
     pinned.set_model(version.ToString());
     pinned.set_digest(version.digest);
     pinned.set_method(bound->model().description.method());
     *pinned.mutable_genes() = bound->gene_report();
+    if (vote_) *pinned.mutable_tree() = bound->model().description.tree();
     for (v1::NodeCoverage& coverage : bound->classifier().Coverage()) {
       *pinned.add_coverage() = std::move(coverage);
     }
@@ -48,28 +106,55 @@ absl::StatusOr<CellMatrix> Annotator::Accept(
       std::clamp<int64_t>(first_cell.value_or(next_cell_), 0, kMaxFirstCell);
   ASSIGN_OR_RETURN(CellMatrix cells, CellsFromProto(rules, std::move(batch)));
   next_cell_ = rules.first_cell + cells.cells();
+  return cells;
+}
 
-  const int64_t scores =
-      std::min(header_.options().top_scores(), tree().size());
-  if (cells.cells() * (scores + tree().depth()) > kMaxBatchScores) {
+std::vector<std::vector<Call>> Annotator::ClassifyEach(
+    const CellMatrix& cells) const {
+  std::vector<std::vector<Call>> calls;
+  calls.reserve(models_.size());
+  for (const PinnedModel& model : models_)
+    calls.push_back(engine_->Classify(model, cells));
+  return calls;
+}
+
+std::vector<Call> Annotator::Classify(const CellMatrix& cells) const {
+  std::vector<std::vector<Call>> calls = ClassifyEach(cells);
+  return vote_ ? vote_->Combine(calls) : std::move(calls.front());
+}
+
+absl::Status Annotator::Annotate(const CellMatrix& cells,
+                                 v1::CallBatch& results) const {
+  const auto scores_on = [&](const Tree& tree) {
+    return std::min(header_.options().top_scores(), tree.size()) + tree.depth();
+  };
+  int64_t scores = vote_ ? scores_on(tree()) : 0;
+  for (const PinnedModel& model : models_)
+    scores += scores_on(model.bound->model().tree);
+  if (cells.cells() * scores > kMaxBatchScores) {
     return kResourceExhausted(
         "BATCH_TOO_LARGE",
         "the calls would hold over {} scores and weights; send smaller batches",
         kMaxBatchScores);
   }
-  return cells;
-}
 
-std::vector<Call> Annotator::Classify(const CellMatrix& cells) const {
-  return engine_->Classify(models_.front(), cells);
-}
-
-void Annotator::Annotate(const CellMatrix& cells,
-                         v1::CallBatch& results) const {
   results.Clear();
-  for (const Call& call : Classify(cells)) {
-    CallToProto(tree(), call, *results.add_calls());
+  const std::vector<std::vector<Call>> own = ClassifyEach(cells);
+  if (!vote_) {
+    for (const Call& call : own.front())
+      CallToProto(tree(), call, *results.add_calls());
+    return absl::OkStatus();
   }
+  const std::vector<Call> joint = vote_->Combine(own);
+  for (int cell = 0; cell < cells.cells(); ++cell) {
+    v1::Call& call = *results.add_calls();
+    CallToProto(tree(), joint[cell], call);
+    for (size_t i = 0; i < models_.size(); ++i) {
+      CallToProto(models_[i].bound->model().tree, own[i][cell],
+                  *call.add_model_calls());
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace celltaxa

@@ -2,13 +2,20 @@
 #define CELLTAXA_SERVER_ANNOTATION_ANNOTATOR_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "celltaxa/v1/annotation_service.pb.h"
+#include "core/analysis/joint_vote.h"
 #include "server/annotation/engine.h"
 
 namespace celltaxa {
+
+// Replaces each set that `header` names by its models, weights and label map.
+absl::Status ExpandSets(const ModelSource& source, const Caller& caller,
+                        v1::AnnotateHeader& header);
 
 // One stream's state. Its models are pinned when it opens, so deleting them or
 // moving an alias does not disturb it. Not thread-safe.
@@ -18,7 +25,10 @@ class Annotator {
                                         v1::AnnotateHeader header);
 
   // The tree that the calls refer to.
-  const Tree& tree() const { return models_.front().bound->model().tree; }
+  const Tree& tree() const;
+  // The nodes of the labels that the header's label map or a group's name
+  // gives.
+  std::map<std::string, int> NodeOfLabel() const;
   const std::vector<PinnedModel>& models() const { return models_; }
   v1::AnnotateStart Start() const;
 
@@ -30,15 +40,19 @@ class Annotator {
   std::vector<Call> Classify(const CellMatrix& cells) const;
 
   // Replaces `results` by the cells' calls, reusing its memory.
-  void Annotate(const CellMatrix& cells, v1::CallBatch& results) const;
+  absl::Status Annotate(const CellMatrix& cells, v1::CallBatch& results) const;
 
  private:
   Annotator(Engine& engine, v1::AnnotateHeader header)
       : engine_(&engine), header_(std::move(header)) {}
 
+  std::vector<std::vector<Call>> ClassifyEach(const CellMatrix& cells) const;
+
   Engine* engine_;
   v1::AnnotateHeader header_;
   std::vector<PinnedModel> models_;
+  // Absent for one model without a label map.
+  std::optional<JointVote> vote_;
   int64_t next_cell_ = 0;
 };
 

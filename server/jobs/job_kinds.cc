@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "core/analysis/sample_size.h"
 #include "core/model/train.h"
+#include "server/jobs/discovery_jobs.h"
 
 namespace celltaxa {
 namespace {
@@ -42,14 +44,58 @@ absl::StatusOr<JobCommit> RunTraining(const JobTools& tools,
   };
 }
 
+// For a job that changes nothing but its own result.
+JobCommit CommitOf(v1::JobResult made) {
+  return [made = std::move(made)](Changes& /*changes*/, v1::JobResult& result) {
+    result = made;
+    return absl::OkStatus();
+  };
+}
+
+absl::StatusOr<JobCommit> RunExtension(const JobTools& tools,
+                                       const Caller& caller,
+                                       const v1::JobSpec& spec, Reference query,
+                                       const Progress& progress) {
+  ASSIGN_OR_RETURN(const ExtensionPlan plan,
+                   PlanExtension(tools, caller, spec));
+  ASSIGN_OR_RETURN(
+      const v1::Reference stored,
+      StoreExtension(tools, caller, plan, std::move(query), progress));
+  ASSIGN_OR_RETURN(OpenedReference combined,
+                   tools.references.Open(caller, stored.id()));
+  ASSIGN_OR_RETURN(
+      JobCommit add_model,
+      RunTraining(tools, caller, plan.train, std::move(combined), progress));
+  v1::ExtendResult made;
+  made.set_reference(stored.id());
+  made.set_genes(stored.genes());
+  for (const int64_t cells : plan.labels.Counts())
+    made.set_added_cells(made.added_cells() + cells);
+  return [add_model = std::move(add_model), made](Changes& changes,
+                                                  v1::JobResult& result) {
+    v1::JobResult trained;
+    RETURN_IF_ERROR(add_model(changes, trained));
+    *result.mutable_extend() = made;
+    result.mutable_extend()->set_model(trained.train().model());
+    return absl::OkStatus();
+  };
+}
+
 }  // namespace
 
 absl::Status CheckJob(const JobTools& tools, const Caller& caller,
                       const v1::JobSpec& spec) {
-  RETURN_IF_ERROR(tools.references.Get(caller, spec.reference()).status());
+  ASSIGN_OR_RETURN(const v1::Reference reference,
+                   tools.references.Get(caller, spec.reference()));
   switch (spec.kind_case()) {
     case v1::JobSpec::kTrain:
       return tools.models.CheckCanAdd(caller, spec.train().name());
+    case v1::JobSpec::kSampleSize:
+      return CheckSampleSizeSpec(spec.sample_size(), reference.scale());
+    case v1::JobSpec::kDiscover:
+      return CheckDiscovery(tools, caller, spec.discover());
+    case v1::JobSpec::kExtend:
+      return PlanExtension(tools, caller, spec).status();
     case v1::JobSpec::KIND_NOT_SET:
       break;
   }
@@ -61,10 +107,27 @@ absl::StatusOr<JobCommit> RunJob(const JobTools& tools, const Caller& caller,
                                  const Progress& progress) {
   ASSIGN_OR_RETURN(OpenedReference opened,
                    tools.references.Open(caller, spec.reference()));
+  v1::JobResult result;
   switch (spec.kind_case()) {
     case v1::JobSpec::kTrain:
       return RunTraining(tools, caller, spec.train(), std::move(opened),
                          progress);
+    case v1::JobSpec::kSampleSize: {
+      v1::SampleSizeSpec study = spec.sample_size();
+      *study.mutable_train() = WithReferenceTree(study.train(), opened);
+      ASSIGN_OR_RETURN(*result.mutable_sample_size(),
+                       EstimateSampleSize(opened.reference, study, progress));
+      return CommitOf(std::move(result));
+    }
+    case v1::JobSpec::kDiscover: {
+      ASSIGN_OR_RETURN(*result.mutable_discover(),
+                       RunDiscovery(tools, caller, spec.discover(),
+                                    std::move(opened.reference), progress));
+      return CommitOf(std::move(result));
+    }
+    case v1::JobSpec::kExtend:
+      return RunExtension(tools, caller, spec, std::move(opened.reference),
+                          progress);
     case v1::JobSpec::KIND_NOT_SET:
       break;
   }

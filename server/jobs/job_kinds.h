@@ -8,6 +8,7 @@
 #include "celltaxa/v1/job_service.pb.h"
 #include "core/base/progress.h"
 #include "server/annotation/engine.h"
+#include "server/jobs/job_store.h"
 #include "server/registry/model_registry.h"
 #include "server/registry/reference_store.h"
 
@@ -17,7 +18,11 @@ namespace celltaxa {
 struct JobTools {
   const ModelRegistry& models;
   const ReferenceStore& references;
+  const JobStore& jobs;
   Engine& engine;
+  // For a job that makes a reference, and the most that one may take.
+  Store& store;
+  int64_t upload_bytes;
 };
 
 // A job's last step, which is quick. Its changes are applied together with the
@@ -28,7 +33,8 @@ using JobCommit = std::function<absl::Status(Changes&, v1::JobResult&)>;
 absl::Status CheckJob(const JobTools& tools, const Caller& caller,
                       const v1::JobSpec& spec);
 
-// Does the work, and stores nothing, so it may be cut short and run again.
+// Does the work. It stores nothing but, for an extension, a reference that is
+// kept just once, so it may be cut short and run again.
 absl::StatusOr<JobCommit> RunJob(const JobTools& tools, const Caller& caller,
                                  const v1::JobSpec& spec,
                                  const Progress& progress);

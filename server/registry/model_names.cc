@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "server/limits.h"
 
 namespace celltaxa {
 
@@ -49,6 +50,12 @@ absl::StatusOr<ModelName> ParseModelName(const std::string& text) {
 absl::StatusOr<ModelVersion> ResolveVersion(const Caller& caller,
                                             const v1::ModelRecord& record,
                                             const ModelName& wanted) {
+  if (VisibleSet(caller, record)) {
+    return kInvalidArgument("IS_A_SET",
+                            "'{}' is a set of models, and one model is needed "
+                            "here; 'celltaxa sets list' shows its members",
+                            wanted.name);
+  }
   if (record.versions().empty() || !caller.CanSee(record)) {
     return kNotFound("MODEL_NOT_FOUND",
                      "there is no model '{}'; 'celltaxa models list' shows "
@@ -72,6 +79,33 @@ absl::StatusOr<ModelVersion> ResolveVersion(const Caller& caller,
                    "the model '{}' has no version or alias '{}'; its latest "
                    "version is {}",
                    wanted.name, wanted.selector, highest);
+}
+
+std::optional<v1::ModelSet> VisibleSet(const Caller& caller,
+                                       const v1::ModelRecord& record) {
+  if (!record.has_set() || !caller.CanSee(record.set())) return std::nullopt;
+  return record.set();
+}
+
+absl::StatusOr<std::vector<ModelVersion>> ResolveAll(
+    const ModelSource& source, const Caller& caller,
+    const google::protobuf::RepeatedPtrField<std::string>& models) {
+  if (models.empty() || models.size() > kMaxJointModels) {
+    return kInvalidArgument("BAD_HEADER", "name from 1 to {} models",
+                            kMaxJointModels);
+  }
+  std::vector<ModelVersion> versions;
+  for (const std::string& model : models) {
+    ASSIGN_OR_RETURN(const ModelVersion version, source.Resolve(caller, model));
+    if (std::ranges::count(versions, version.ToString(),
+                           &ModelVersion::ToString) > 0) {
+      return kInvalidArgument(
+          "BAD_HEADER", "{} is named twice; give it a larger weight instead",
+          version.ToString());
+    }
+    versions.push_back(version);
+  }
+  return versions;
 }
 
 }  // namespace celltaxa

@@ -3,7 +3,9 @@
 #ifndef CELLTAXA_SERVER_REGISTRY_MODEL_NAMES_H_
 #define CELLTAXA_SERVER_REGISTRY_MODEL_NAMES_H_
 
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "server/access/caller.h"
@@ -39,6 +41,10 @@ absl::StatusOr<ModelVersion> ResolveVersion(const Caller& caller,
                                             const v1::ModelRecord& record,
                                             const ModelName& wanted);
 
+// The record's set, if it is one's and the caller may see it.
+std::optional<v1::ModelSet> VisibleSet(const Caller& caller,
+                                       const v1::ModelRecord& record);
+
 // Where a server gets its models: its own registry, or a primary's.
 // Thread-safe.
 class ModelSource {
@@ -48,10 +54,19 @@ class ModelSource {
   virtual absl::StatusOr<ModelVersion> Resolve(
       const Caller& caller, const std::string& model) const = 0;
 
+  // Nothing unless `name` is a set that the caller may see.
+  virtual absl::StatusOr<std::optional<v1::ModelSet>> FindSet(
+      const Caller& caller, const std::string& name) const = 0;
+
   // The serialized model, checked against its digest.
   virtual absl::StatusOr<std::string> ReadBytes(
       const ModelVersion& version) const = 0;
 };
+
+// Resolves the models of a joint call. Fails on none, too many or a repeat.
+absl::StatusOr<std::vector<ModelVersion>> ResolveAll(
+    const ModelSource& source, const Caller& caller,
+    const google::protobuf::RepeatedPtrField<std::string>& models);
 
 }  // namespace celltaxa
 

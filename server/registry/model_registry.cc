@@ -78,6 +78,12 @@ absl::StatusOr<ModelVersion> ModelRegistry::Resolve(
   return found.version;
 }
 
+absl::StatusOr<std::optional<v1::ModelSet>> ModelRegistry::FindSet(
+    const Caller& caller, const std::string& name) const {
+  ASSIGN_OR_RETURN(const v1::ModelRecord record, ReadRecord(name));
+  return VisibleSet(caller, record);
+}
+
 absl::StatusOr<std::string> ModelRegistry::ReadBytes(
     const ModelVersion& version) const {
   ASSIGN_OR_RETURN(auto bytes,
@@ -139,7 +145,9 @@ absl::StatusOr<std::vector<v1::ModelRecord>> ModelRegistry::Catalog() const {
   std::vector<v1::ModelRecord> records;
   RETURN_IF_ERROR(ScanMessages<v1::ModelRecord>(
       store_, keys::kNames, [&](v1::ModelRecord& record) {
-        if (!record.versions().empty()) records.push_back(std::move(record));
+        if (!record.versions().empty() || record.has_set()) {
+          records.push_back(std::move(record));
+        }
         return absl::OkStatus();
       }));
   return records;
@@ -149,6 +157,10 @@ absl::Status ModelRegistry::CheckCanAdd(const Caller& caller,
                                         const std::string& name) const {
   RETURN_IF_ERROR(CheckModelName(name));
   ASSIGN_OR_RETURN(const v1::ModelRecord record, ReadRecord(name));
+  if (record.has_set()) {
+    return kAlreadyExists("NAME_TAKEN",
+                          "the name '{}' is a set's; choose another", name);
+  }
   if (record.versions().empty() || caller.Owns(record)) return absl::OkStatus();
   return kPermissionDenied(
       "NOT_OWNER", "the name '{}' is someone else's; choose another", name);

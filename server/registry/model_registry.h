@@ -30,6 +30,8 @@ class ModelRegistry : public ModelSource {
 
   absl::StatusOr<ModelVersion> Resolve(const Caller& caller,
                                        const std::string& model) const override;
+  absl::StatusOr<std::optional<v1::ModelSet>> FindSet(
+      const Caller& caller, const std::string& name) const override;
   absl::StatusOr<std::string> ReadBytes(
       const ModelVersion& version) const override;
 
@@ -40,7 +42,7 @@ class ModelRegistry : public ModelSource {
   // A model file.
   absl::StatusOr<std::string> Export(const Caller& caller,
                                      const std::string& model) const;
-  // Every name that has a version.
+  // Every name that has a version, or is a set's.
   absl::StatusOr<std::vector<v1::ModelRecord>> Catalog() const;
 
   // Fails if the name is not valid, or is someone else's.

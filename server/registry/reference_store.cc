@@ -90,6 +90,18 @@ absl::StatusOr<v1::Reference> ReferenceStore::Get(const Caller& caller,
                    id);
 }
 
+absl::StatusOr<std::optional<v1::Reference>> ReferenceStore::FindByDigest(
+    const Caller& caller, const std::string& digest) const {
+  std::optional<v1::Reference> found;
+  RETURN_IF_ERROR(ScanMessages<v1::Reference>(
+      store_, keys::kReferences, [&](const v1::Reference& reference) {
+        if (reference.digest() == digest && caller.CanSee(reference))
+          found = reference;
+        return absl::OkStatus();
+      }));
+  return found;
+}
+
 absl::StatusOr<OpenedReference> ReferenceStore::Open(const Caller& caller,
                                                      int64_t id) const {
   ASSIGN_OR_RETURN(const v1::Reference facts, Get(caller, id));

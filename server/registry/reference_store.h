@@ -2,6 +2,7 @@
 #define CELLTAXA_SERVER_REGISTRY_REFERENCE_STORE_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,9 @@ class ReferenceStore {
   absl::StatusOr<v1::ListReferencesResponse> List(
       const Caller& caller, const v1::ListReferencesRequest& request) const;
   absl::StatusOr<v1::Reference> Get(const Caller& caller, int64_t id) const;
+  // One that the caller may see and that has these contents, if there is any.
+  absl::StatusOr<std::optional<v1::Reference>> FindByDigest(
+      const Caller& caller, const std::string& digest) const;
   absl::StatusOr<OpenedReference> Open(const Caller& caller, int64_t id) const;
 
   absl::Status Delete(const Caller& caller, int64_t id);

@@ -108,6 +108,16 @@ absl::StatusOr<ModelVersion> Follower::Resolve(const Caller& caller,
   return version;
 }
 
+absl::StatusOr<std::optional<v1::ModelSet>> Follower::FindSet(
+    const Caller& caller, const std::string& name) const {
+  // Resolving refreshes the copy if the name is new.
+  if (Resolve(caller, name).ok()) return std::nullopt;
+  const absl::ReaderMutexLock lock(&mutex_);
+  const auto found = models_.find(name);
+  if (found == models_.end()) return std::nullopt;
+  return VisibleSet(caller, found->second);
+}
+
 absl::StatusOr<std::string> Follower::ReadBytes(
     const ModelVersion& version) const {
   grpc::ClientContext context;

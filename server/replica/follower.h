@@ -26,6 +26,8 @@ class Follower : public ModelSource {
 
   absl::StatusOr<ModelVersion> Resolve(const Caller& caller,
                                        const std::string& model) const override;
+  absl::StatusOr<std::optional<v1::ModelSet>> FindSet(
+      const Caller& caller, const std::string& name) const override;
   absl::StatusOr<std::string> ReadBytes(
       const ModelVersion& version) const override;
 

@@ -9,6 +9,7 @@
 #include "core/cells/scale.h"
 #include "core/genes/gene_index.h"
 #include "server/annotation/annotator.h"
+#include "server/annotation/evaluation_stream.h"
 #include "server/rpc/services.h"
 
 namespace celltaxa {
@@ -42,7 +43,8 @@ class AnnotationService final : public v1::AnnotationService::Service {
         ASSIGN_OR_RETURN(
             const CellMatrix cells,
             annotator->Accept(std::move(*request.mutable_batch()), first_cell));
-        annotator->Annotate(cells, *response.mutable_results());
+        RETURN_IF_ERROR(
+            annotator->Annotate(cells, *response.mutable_results()));
         return rpc.Write(*stream, response);
       };
       return rpc.ReadBatches<v1::AnnotateRequest>(*stream, start, add);
@@ -57,8 +59,7 @@ class AnnotationService final : public v1::AnnotationService::Service {
       ASSIGN_OR_RETURN(const CellMatrix cells,
                        annotator.Accept(request->batch()));
       *response->mutable_start() = annotator.Start();
-      annotator.Annotate(cells, *response->mutable_results());
-      return absl::OkStatus();
+      return annotator.Annotate(cells, *response->mutable_results());
     });
   }
 
@@ -90,6 +91,28 @@ class AnnotationService final : public v1::AnnotationService::Service {
         ASSIGN_OR_RETURN(*response->add_profiles(),
                          engine_.FitQuery(model, sample));
       }
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status Evaluate(grpc::ServerContext* context,
+                        grpc::ServerReader<v1::EvaluateRequest>* stream,
+                        v1::EvaluateResponse* response) override {
+    return gate_.HandleStream(context, __func__, kAnnotateRole, [&](Rpc& rpc) {
+      std::optional<EvaluationStream> evaluation;
+      const auto start = [&](v1::EvaluateRequest& request) {
+        request.mutable_header()->mutable_options()->set_top_scores(kMaxTypes);
+        ASSIGN_OR_RETURN(Annotator annotator,
+                         Open(rpc, std::move(*request.mutable_header())));
+        evaluation.emplace(std::move(annotator));
+        return absl::OkStatus();
+      };
+      const auto add = [&](v1::EvaluateRequest& request) {
+        return evaluation->Add(std::move(*request.mutable_batch()));
+      };
+      RETURN_IF_ERROR(
+          rpc.ReadBatches<v1::EvaluateRequest>(*stream, start, add));
+      ASSIGN_OR_RETURN(*response, evaluation->Finish());
       return absl::OkStatus();
     });
   }

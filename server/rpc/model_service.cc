@@ -11,8 +11,8 @@ namespace {
 
 class ModelService final : public v1::ModelService::Service {
  public:
-  ModelService(Gate& gate, ModelRegistry& models)
-      : gate_(gate), models_(models) {}
+  ModelService(Gate& gate, ModelRegistry& models, ModelSets& sets)
+      : gate_(gate), models_(models), sets_(sets) {}
 
   grpc::Status ListModels(grpc::ServerContext* context,
                           const v1::ListModelsRequest* request,
@@ -106,6 +106,32 @@ class ModelService final : public v1::ModelService::Service {
     });
   }
 
+  grpc::Status SaveModelSet(grpc::ServerContext* context,
+                            const v1::SaveModelSetRequest* request,
+                            v1::ModelSet* response) override {
+    return gate_.Answer(context, __func__, kTrainRole, response, [&](Rpc& rpc) {
+      rpc.Note(request->set().name());
+      return sets_.Save(rpc.caller(), request->set());
+    });
+  }
+
+  grpc::Status ListModelSets(grpc::ServerContext* context,
+                             const v1::ListModelSetsRequest* request,
+                             v1::ListModelSetsResponse* response) override {
+    return gate_.Answer(
+        context, __func__, kAnnotateRole, response,
+        [&](Rpc& rpc) { return sets_.List(rpc.caller(), *request); });
+  }
+
+  grpc::Status DeleteModelSet(grpc::ServerContext* context,
+                              const v1::DeleteModelSetRequest* request,
+                              google::protobuf::Empty* /*response*/) override {
+    return gate_.Handle(context, __func__, kTrainRole, [&](Rpc& rpc) {
+      rpc.Note(request->name());
+      return sets_.Delete(rpc.caller(), request->name());
+    });
+  }
+
  private:
   // Counts memory that a model in transit takes, even if it then fails.
   absl::Status Hold(int64_t bytes) {
@@ -117,13 +143,14 @@ class ModelService final : public v1::ModelService::Service {
 
   Gate& gate_;
   ModelRegistry& models_;
+  ModelSets& sets_;
   std::atomic<int64_t> held_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<grpc::Service> NewModelService(Gate& gate, Backend& backend) {
-  return std::make_unique<ModelService>(gate, backend.models);
+  return std::make_unique<ModelService>(gate, backend.models, backend.sets);
 }
 
 }  // namespace celltaxa

@@ -16,6 +16,8 @@ ALLOWED = {
     **dict.fromkeys(["DeleteModel", "SetAlias", "DeleteAlias", "ShareModel", "ImportModel"], TRAIN),
     **dict.fromkeys(["UploadReference", "ListReferences", "GetReference", "DeleteReference", "ShareReference"], TRAIN),
     **dict.fromkeys(["CreateJob", "ListJobs", "GetJob", "WatchJob", "CancelJob", "DeleteJob", "ShareJob"], TRAIN),
+    **dict.fromkeys(["Evaluate", "ListModelSets"], ANNOTATE),
+    **dict.fromkeys(["SaveModelSet", "DeleteModelSet"], TRAIN),
     "ExportModel": TRAIN | {"replica"},
     "Backup": {"administer"},
     "GetCatalog": {"administer", "replica"},

@@ -99,6 +99,7 @@ absl::StatusOr<Trained> TrainLinear(const TrainingSet& set,
   profiles.telling_genes = TellingGenes(profiles, all_genes);
 
   Trained trained = {std::make_unique<Linear>(std::move(profiles))};
+  if (!set.wants_held_out) return trained;
   ASSIGN_OR_RETURN(CrossValidation validation,
                    CrossValidateLinear(set, sample, progress));
   trained.held_out = std::move(validation.calls);

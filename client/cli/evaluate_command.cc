@@ -1,0 +1,54 @@
+#include <memory>
+
+#include "client/cli/analysis_text.h"
+#include "client/cli/commands.h"
+#include "client/cli/query_flags.h"
+#include "client/cli/session.h"
+#include "client/evaluate.h"
+#include "client/formats/labels.h"
+#include "core/base/status.h"
+
+namespace celltaxa {
+namespace {
+
+struct EvaluateArgs {
+  std::string file;
+  std::string labels;
+  QueryFlags query;
+};
+
+absl::Status RunEvaluate(const EvaluateArgs& args, Session& session) {
+  Console& console = session.console();
+  ASSIGN_OR_RETURN(CellSource source,
+                   args.query.input.Open(args.file, console));
+  ASSIGN_OR_RETURN(const Labels truth, ReadLabels(source.file(), args.labels));
+  for (const std::string& note : truth.notes) console.Say(note);
+  ASSIGN_OR_RETURN(const Client client, session.Connect(Access::kRead));
+  ASSIGN_OR_RETURN(const v1::AnnotateHeader header,
+                   args.query.Header(client, source, console));
+  ASSIGN_OR_RETURN(
+      const v1::EvaluateResponse response,
+      EvaluateCells(client, source, header, truth.labels, console.progress()));
+  SayStart(response.start(), console);
+  return session.Show(response.evaluation(),
+                      EvaluationText(response.evaluation()));
+}
+
+}  // namespace
+
+Command EvaluateCommand() {
+  auto args = std::make_shared<EvaluateArgs>();
+  Command command = {
+      .name = "evaluate",
+      .summary = "Measure a model against cells whose types are known",
+      .flags = {{"FILE", &args->file, "The labelled cells", kRequired},
+                {"--labels", &args->labels,
+                 "The true types: a column of FILE, or a table of cell ids and "
+                 "labels",
+                 kRequired}},
+      .run = [args](Session& session) { return RunEvaluate(*args, session); }};
+  command.AddFlags(args->query.Flags());
+  return command;
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,73 @@
+#include "client/cli/write_results.h"
+
+#include <filesystem>
+#include <optional>
+#include <utility>
+
+#include "client/annotate.h"
+#include "client/cli/query_flags.h"
+#include "core/base/status.h"
+
+namespace celltaxa {
+namespace {
+
+// Passes the calls to the output file, the summary and the progress bar.
+class AnnotateSink final : public CallSink {
+ public:
+  AnnotateSink(const v1::AnnotateOptions& options, int64_t cells,
+               std::vector<ResultColumn> more_columns, ResultWriter& writer,
+               Console& console)
+      : options_(options),
+        cells_(cells),
+        more_columns_(std::move(more_columns)),
+        writer_(writer),
+        console_(console) {}
+
+  absl::Status Start(const v1::AnnotateStart& start) override {
+    SayStart(start, console_);
+    ASSIGN_OR_RETURN(tally_, CallTally::Create(start));
+    ASSIGN_OR_RETURN(auto columns, ResultColumns(start, options_));
+    columns.insert(columns.end(), more_columns_.begin(), more_columns_.end());
+    return writer_.Start(std::move(columns));
+  }
+
+  absl::Status Add(const BatchPlace& place,
+                   const v1::CallBatch& results) override {
+    RETURN_IF_ERROR(writer_.Add(place, results));
+    tally_->Add(results);
+    return console_.progress()("labelling", 1.0 * tally_->cells() / cells_);
+  }
+
+  const CallTally& tally() const { return *tally_; }
+
+ private:
+  const v1::AnnotateOptions& options_;
+  int64_t cells_;
+  std::vector<ResultColumn> more_columns_;
+  ResultWriter& writer_;
+  Console& console_;
+  std::optional<CallTally> tally_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<ResultWriter>> OpenResults(
+    const std::string& output, const std::string& input) {
+  const std::filesystem::path inputs[] = {input};
+  ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(output, inputs));
+  return NewCsvResultWriter(std::move(file));
+}
+
+absl::StatusOr<CallTally> WriteResults(const Client& client, CellSource& source,
+                                       const v1::AnnotateHeader& header,
+                                       int streams,
+                                       std::vector<ResultColumn> more_columns,
+                                       ResultWriter& writer, Console& console) {
+  AnnotateSink sink(header.options(), source.remaining(),
+                    std::move(more_columns), writer, console);
+  RETURN_IF_ERROR(AnnotateCells(client, source, header, streams, sink));
+  RETURN_IF_ERROR(writer.Commit());
+  return sink.tally();
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,31 @@
+// The output file of the commands that label cells.
+
+#ifndef CELLTAXA_CLIENT_CLI_WRITE_RESULTS_H_
+#define CELLTAXA_CLIENT_CLI_WRITE_RESULTS_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "client/cli/call_tally.h"
+#include "client/cli/console.h"
+#include "client/client.h"
+#include "client/results/result_writer.h"
+
+namespace celltaxa {
+
+// Fails at once if `output` cannot be written, or is `input`.
+absl::StatusOr<std::unique_ptr<ResultWriter>> OpenResults(
+    const std::string& output, const std::string& input);
+
+// Labels the source's remaining cells, with a progress bar, and commits their
+// rows. `more_columns` follow the usual ones.
+absl::StatusOr<CallTally> WriteResults(const Client& client, CellSource& source,
+                                       const v1::AnnotateHeader& header,
+                                       int streams,
+                                       std::vector<ResultColumn> more_columns,
+                                       ResultWriter& writer, Console& console);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CLIENT_CLI_WRITE_RESULTS_H_

@@ -1,0 +1,19 @@
+#ifndef CELLTAXA_CLIENT_EVALUATE_H_
+#define CELLTAXA_CLIENT_EVALUATE_H_
+
+#include "client/cell_source.h"
+#include "client/client.h"
+#include "core/base/progress.h"
+#include "core/cells/column.h"
+
+namespace celltaxa {
+
+// Labels the source's remaining cells, and sets the calls against `labels`,
+// which has an entry for every cell of its file.
+absl::StatusOr<v1::EvaluateResponse> EvaluateCells(
+    const Client& client, CellSource& source, const v1::AnnotateHeader& header,
+    const Column& labels, const Progress& progress);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CLIENT_EVALUATE_H_

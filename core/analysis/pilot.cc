@@ -1,0 +1,126 @@
+#include "core/analysis/pilot.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/analysis/pilot_draws.h"
+#include "core/base/status.h"
+#include "core/model/methods.h"
+#include "core/model/train.h"
+#include "fmt/format.h"
+
+namespace celltaxa {
+namespace {
+
+// More would only add sizes that take long to try.
+constexpr int64_t kMaxPilotCells = 20'000;
+
+// The positions, ascending, of the cells to use.
+std::vector<int64_t> PilotPositions(const Column& labels,
+                                    const v1::TrainOptions& options,
+                                    std::vector<std::string>& notes) {
+  std::vector<int64_t> counts = labels.Counts();
+  std::vector<std::string> rare;
+  int64_t usable = 0;
+  for (size_t label = 0; label < counts.size(); ++label) {
+    if (std::ranges::count(options.excluded_labels(), labels.levels[label]) > 0)
+      counts[label] = 0;
+    if (counts[label] > 0 && counts[label] <= kMinDrawnPerType) {
+      rare.push_back(labels.levels[label]);
+      counts[label] = 0;
+    }
+    usable += counts[label];
+  }
+  if (!rare.empty()) {
+    notes.push_back(fmt::format("Left out for having under {} cells: '{}'.",
+                                kMinDrawnPerType + 1, fmt::join(rare, "', '")));
+  }
+  if (usable > kMaxPilotCells) {
+    notes.push_back(
+        fmt::format("About {} of the {} labelled cells were sampled.",
+                    kMaxPilotCells, usable));
+  }
+  Quota quota;
+  for (const int64_t count : counts) {
+    const int64_t share =
+        count * kMaxPilotCells / std::max(usable, kMaxPilotCells);
+    quota.of_label.push_back(static_cast<int>(
+        std::min(count, std::max<int64_t>(share, kMinDrawnPerType + 1))));
+  }
+  const std::vector<int> cells =
+      PilotDraw(labels, options.seed(), 0).TrainingCells(quota);
+  std::vector<int64_t> positions(cells.begin(), cells.end());
+  std::ranges::sort(positions);
+  return positions;
+}
+
+}  // namespace
+
+absl::StatusOr<Pilot> Pilot::Read(const Reference& reference,
+                                  const v1::TrainOptions& options,
+                                  const Progress& progress) {
+  RETURN_IF_ERROR(progress("reading the pilot", 0));
+  std::vector<std::string> notes;
+  const std::vector<int64_t> positions =
+      PilotPositions(reference.labels, options, notes);
+  ColumnBuilder builder;
+  for (const int64_t cell : positions) builder.Add(reference.labels[cell]);
+  Column labels = std::move(builder).Build();
+  if (labels.levels.size() < 2) {
+    return kInvalidArgument("TOO_FEW_TYPES",
+                            "a pilot needs at least two types of {} cells or "
+                            "more; check the label column",
+                            kMinDrawnPerType + 1);
+  }
+  ASSIGN_OR_RETURN(CellMatrix cells, ReadCells(reference, positions));
+  // One ordinary training checks the options, and gives the tree.
+  ASSIGN_OR_RETURN(Model model, TrainModel({.genes = reference.genes,
+                                            .scale = reference.scale,
+                                            .labels = labels,
+                                            .scan = ScanOf(cells)},
+                                           options, progress));
+  std::vector<int> nodes;
+  for (const std::string& label : labels.levels)
+    nodes.push_back(model.tree.Find(label));
+  Normalizer normalizer(model.genes.gene_of_column(), model.genes.size(),
+                        reference.scale, kCellTotal);
+  return Pilot{std::move(cells),
+               std::move(labels),
+               std::move(model.genes),
+               std::move(normalizer),
+               std::move(model.tree),
+               std::move(nodes),
+               model.description.provenance().options(),
+               std::move(notes)};
+}
+
+absl::StatusOr<std::vector<int>> Pilot::Trial(
+    const CellMatrix& values, std::span<const int> training,
+    std::span<const int> tests, const v1::AnnotateOptions& annotate,
+    const Progress& progress) const {
+  Reference drawn = {.genes = genes.columns(),
+                     .scale = normalizer.scale(),
+                     .labels = {.levels = labels.levels},
+                     .scan = ScanOf(values.Select(training))};
+  for (const int cell : training)
+    drawn.labels.codes.push_back(labels.codes[cell]);
+  ASSIGN_OR_RETURN(const std::vector<GroupSummary> summaries,
+                   SummarizeTypes(drawn, normalizer, progress));
+  ASSIGN_OR_RETURN(const Method method, FindMethod(options.method()));
+  ASSIGN_OR_RETURN(
+      const Trained trained,
+      method.train({drawn, genes, normalizer, summaries, tree, node_of_label,
+                    options, /*wants_held_out=*/false},
+                   progress));
+  ASSIGN_OR_RETURN(const auto bound, trained.classifier->Bind(
+                                         {tree, genes, normalizer, annotate}));
+  std::vector<Call> calls(tests.size());
+  bound->Classify(values.Select(tests), calls);
+  std::vector<int> nodes;
+  nodes.reserve(calls.size());
+  for (const Call& call : calls) nodes.push_back(call.node);
+  return nodes;
+}
+
+}  // namespace celltaxa

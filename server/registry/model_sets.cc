@@ -1,0 +1,85 @@
+#include "server/registry/model_sets.h"
+
+#include <utility>
+#include <vector>
+
+#include "core/analysis/joint_vote.h"
+#include "server/registry/keys.h"
+#include "server/registry/listing.h"
+
+namespace celltaxa {
+
+absl::StatusOr<v1::ListModelSetsResponse> ModelSets::List(
+    const Caller& caller, const v1::ListModelSetsRequest& request) const {
+  v1::ListModelSetsResponse response;
+  RETURN_IF_ERROR(FillPage<v1::ModelRecord>(
+      store_, keys::kNames, request, response,
+      [&](const v1::ModelRecord& record) -> absl::StatusOr<bool> {
+        const std::optional<v1::ModelSet> set = VisibleSet(caller, record);
+        if (set) *response.add_sets() = *set;
+        return set.has_value();
+      }));
+  return response;
+}
+
+absl::Status ModelSets::CheckMembers(const Caller& caller,
+                                     const v1::ModelSet& set) const {
+  // Every replica fetches every set, every second.
+  constexpr size_t kMaxSetBytes = 256 << 10;
+  if (set.ByteSizeLong() > kMaxSetBytes) {
+    return kInvalidArgument("BAD_LABEL_MAP",
+                            "a set and its label map may have {} bytes",
+                            kMaxSetBytes);
+  }
+  ASSIGN_OR_RETURN(const std::vector<ModelVersion> versions,
+                   ResolveAll(models_, caller, set.models()));
+  std::vector<v1::Model> members(versions.size());
+  std::vector<const v1::ModelDescription*> descriptions;
+  for (size_t i = 0; i < versions.size(); ++i) {
+    ASSIGN_OR_RETURN(members[i], models_.Get(caller, versions[i].ToString()));
+    descriptions.push_back(&members[i].description());
+  }
+  return JointVote::Create(descriptions, set.joint(), {}).status();
+}
+
+absl::StatusOr<v1::ModelSet> ModelSets::Save(const Caller& caller,
+                                             v1::ModelSet set) {
+  RETURN_IF_ERROR(CheckModelName(set.name()));
+  RETURN_IF_ERROR(CheckMembers(caller, set));
+  RETURN_IF_ERROR(store_.Update([&](Changes& changes) {
+    v1::ModelRecord record;
+    RETURN_IF_ERROR(store_.Read(keys::kNames + set.name(), record).status());
+    if (!record.versions().empty() ||
+        (record.has_set() && !caller.Owns(record.set()))) {
+      return kAlreadyExists(
+          "NAME_TAKEN",
+          "the name '{}' is a model's or someone else's; choose another",
+          set.name());
+    }
+    set.set_owner(record.has_set() ? record.set().owner() : caller.name);
+    record.set_name(set.name());
+    *record.mutable_set() = set;
+    changes.Put(keys::kNames + set.name(), record);
+    return absl::OkStatus();
+  }));
+  return set;
+}
+
+absl::Status ModelSets::Delete(const Caller& caller, const std::string& name) {
+  return store_.Update([&](Changes& changes) {
+    v1::ModelRecord record;
+    RETURN_IF_ERROR(store_.Read(keys::kNames + name, record).status());
+    if (!VisibleSet(caller, record)) {
+      return kNotFound("MODEL_NOT_FOUND",
+                       "there is no set '{}'; 'celltaxa sets list' shows yours",
+                       name);
+    }
+    RETURN_IF_ERROR(caller.CheckOwns(record.set(), "delete this set"));
+    // The record stays, as it may hold the last version of a deleted model.
+    record.clear_set();
+    changes.Put(keys::kNames + name, record);
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace celltaxa
