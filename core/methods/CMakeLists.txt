@@ -1,5 +1,5 @@
 celltaxa_library(method
-  SOURCES call_proto.cc
+  SOURCES call_proto.cc cross_validation.cc
   DEPS cells tree)
 
 add_subdirectory(ensemble)

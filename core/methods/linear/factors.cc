@@ -31,7 +31,6 @@ class Residuals {
     rows_.values.reserve(cells.nonzeros());
     for (int cell = 0; cell < cells.cells(); ++cell) {
       const int type = type_of_cell[cell];
-      if (type < 0) continue;
       // At unit length, as a query's cells are scored.
       normalizer.Log(cells[cell], LogBase::kTwo, values);
       const float length = std::sqrt(SumOfSquares(values.values()));

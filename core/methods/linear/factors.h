@@ -15,7 +15,7 @@ inline constexpr int kMaxFactors = 32;
 
 // The directions in which cells of one type vary most, such as the cell cycle
 // or a donor's signature, each as long as its deviation. `type_of_cell` has a
-// position in `profiles` for each cell, or a negative number to leave it out.
+// position in `profiles` for each cell.
 GeneTable FitFactors(const TypeProfiles& profiles, const CellMatrix& cells,
                      std::span<const int> type_of_cell,
                      const Normalizer& normalizer, uint64_t seed);

@@ -1,11 +1,11 @@
 #include "core/methods/linear/linear.h"
 
-#include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "core/base/status.h"
-#include "core/methods/linear/cross_validation.h"
+#include "core/methods/cross_validation.h"
 #include "core/methods/linear/factors.h"
 #include "core/methods/linear/tree_caller.h"
 
@@ -87,23 +87,53 @@ class Linear final : public Classifier {
   TypeProfiles profiles_;
 };
 
+// `summaries` cover the cells of `sample`, and perhaps many more.
+TypeProfiles FitProfiles(const TrainingSet& set, const ReferenceSample& sample,
+                         std::span<const GroupSummary> summaries) {
+  TypeProfiles profiles = TypeProfiles::Of(summaries, set.node_of_label);
+  std::vector<int> type_of_node(set.tree.size());
+  for (int type = 0; type < profiles.types(); ++type) {
+    type_of_node[profiles.nodes[type]] = type;
+  }
+  std::vector<int> type_of_cell;
+  type_of_cell.reserve(sample.size());
+  for (const int label : sample.labels) {
+    type_of_cell.push_back(type_of_node[set.node_of_label[label]]);
+  }
+  profiles.factors = FitFactors(profiles, sample.cells, type_of_cell,
+                                set.normalizer, set.options.seed());
+  return profiles;
+}
+
 absl::StatusOr<Trained> TrainLinear(const TrainingSet& set,
                                     const Progress& progress) {
+  // Enough for the factors, and for each type's recall to within a tenth.
+  constexpr int kSampledPerType = 40;
   RETURN_IF_ERROR(progress("finding what varies within types", 0));
-  ASSIGN_OR_RETURN(const ReferenceSample sample, ReferenceSample::Draw(set));
-  TypeProfiles profiles = TypeProfiles::Of(set.summaries, set.node_of_label);
-  profiles.factors = FitFactors(profiles, sample.cells, sample.labels,
-                                set.normalizer, set.options.seed());
+  ASSIGN_OR_RETURN(const ReferenceSample sample,
+                   ReferenceSample::Draw(set, kSampledPerType));
+  TypeProfiles profiles = FitProfiles(set, sample, set.summaries);
   std::vector<int> all_genes(profiles.genes());
   std::iota(all_genes.begin(), all_genes.end(), 0);
   profiles.telling_genes = TellingGenes(profiles, all_genes);
-
   Trained trained = {std::make_unique<Linear>(std::move(profiles))};
-  if (!set.wants_held_out) return trained;
-  ASSIGN_OR_RETURN(CrossValidation validation,
-                   CrossValidateLinear(set, sample, progress));
-  trained.held_out = std::move(validation.calls);
-  trained.description.set_held_out_by_donor(validation.by_donor);
+
+  const auto call_fold = [&](const ReferenceSample& training,
+                             std::span<const GroupSummary> summaries,
+                             const CellMatrix& test) {
+    TypeProfiles fold = FitProfiles(set, training, summaries);
+    // The sample evens the types out, but the model will favour common ones.
+    for (size_t label = 0, type = 0; label < summaries.size(); ++label) {
+      if (summaries[label].cells == 0) continue;
+      fold.cells[type++] =
+          std::llround(summaries[label].cells * sample.stands_for[label]);
+    }
+    std::vector<Call> calls(test.cells());
+    TreeCaller(fold, set.tree, set.normalizer, v1::AnnotateOptions())
+        .Classify(test, calls);
+    return calls;
+  };
+  RETURN_IF_ERROR(CrossValidate(set, sample, call_fold, progress, trained));
   return trained;
 }
 

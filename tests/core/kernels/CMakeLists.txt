@@ -3,3 +3,7 @@ celltaxa_test(neighbor_kernels_test
   DEPS kernels)
 
 celltaxa_test(elementwise_test SOURCES elementwise_test.cc DEPS kernels)
+
+celltaxa_test(row_sums_test
+  SOURCES row_sums_test.cc
+  DEPS kernels)

@@ -1,0 +1,3 @@
+celltaxa_test(linear_test
+  SOURCES linear_test.cc
+  DEPS model test_real_data)

@@ -1,0 +1,62 @@
+#include "core/kernels/row_sums.h"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <vector>
+
+#include "core/kernels/elementwise.h"
+#include "tests/support/instruction_sets.h"
+
+namespace celltaxa {
+namespace {
+
+// Their sums and products are exact, so results can be compared for equality.
+std::vector<float> SmallWholeNumbers(int count, std::mt19937& random) {
+  std::vector<float> numbers(count);
+  for (float& number : numbers) number = static_cast<float>(random() % 19) - 9;
+  return numbers;
+}
+
+TEST(RowSumsTest, MatchPlainLoopsAtEveryWidth) {
+  constexpr int kRows = 7;
+  const std::vector<uint32_t> rows = {5, 0, 6, 5, 2};
+  ForEachInstructionSet([&] {
+    std::mt19937 random(1);
+    for (int width = kRowLanes; width <= 9 * kRowLanes; width += kRowLanes) {
+      std::vector<float> table = SmallWholeNumbers(kRows * width, random);
+      const std::vector<float> weights = SmallWholeNumbers(rows.size(), random);
+      const std::vector<float> addend = SmallWholeNumbers(width, random);
+      std::vector<float> expected_sums(width);
+      std::vector<float> expected_table = table;
+      for (size_t i = 0; i < rows.size(); ++i) {
+        for (int column = 0; column < width; ++column) {
+          const int at = rows[i] * width + column;
+          expected_sums[column] += weights[i] * table[at];
+          expected_table[at] += weights[i] * addend[column];
+        }
+      }
+      std::vector<float> sums(width, 99);
+      SumRows(table.data(), rows, weights, sums);
+      EXPECT_EQ(sums, expected_sums);
+      AddToRows(addend, rows, weights, table.data());
+      EXPECT_EQ(table, expected_table);
+    }
+  });
+}
+
+TEST(ReductionsTest, MatchPlainLoopsAtEveryLength) {
+  ForEachInstructionSet([] {
+    std::mt19937 random(1);
+    for (int size = 1; size < 70; ++size) {
+      std::vector<float> x = SmallWholeNumbers(size, random);
+      x[random() % size] = -20;
+      EXPECT_EQ(MinOf(x), -20);
+      EXPECT_EQ(SumOfSquares(x),
+                std::inner_product(x.begin(), x.end(), x.begin(), 0.0F));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace celltaxa
