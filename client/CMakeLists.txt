@@ -9,7 +9,10 @@ celltaxa_library(client
     jobs.cc
     results/cluster_calls.cc
     results/csv_result_writer.cc
+    results/h5ad_result_writer.cc
+    results/output_names.cc
     results/result_columns.cc
+    results/result_writer.cc
     retry.cc
   DEPS cli_proto formats method services_proto transport absl::synchronization absl::time)
 

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "server/annotation/engine.h"
 #include "server/jobs/job_runner.h"
@@ -17,14 +18,15 @@ namespace celltaxa {
 // The parts of a server that owns its data. A replica has an engine alone.
 struct Backend {
   Backend(std::unique_ptr<Store> opened, const ServerLimits& limits,
-          bool transient, Metrics& metrics)
+          bool transient, const std::vector<v1::GeneMap>& gene_maps,
+          Metrics& metrics)
       : limits(limits),
         store(std::move(opened)),
         models(*store),
         sets(*store, models),
         references(*store),
         jobs(*store, limits.jobs),
-        engine(models, limits.cache_bytes, metrics),
+        engine(models, limits.cache_bytes, gene_maps, metrics),
         runner(jobs,
                {models, references, jobs, engine, *store, limits.upload_bytes},
                {store->writable() ? limits.job_workers : 0, transient},

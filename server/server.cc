@@ -81,8 +81,9 @@ void AddStoreGauges(const Store& store, int64_t max_bytes, Metrics& metrics) {
 // In order of dependence: each may use the ones above it.
 struct Server::Parts {
   absl::Status OpenBackend(std::unique_ptr<Store> store,
-                           const ServerLimits& limits, bool transient) {
-    backend.emplace(std::move(store), limits, transient, metrics);
+                           const ServerLimits& limits, bool transient,
+                           const std::vector<v1::GeneMap>& gene_maps = {}) {
+    backend.emplace(std::move(store), limits, transient, gene_maps, metrics);
     if (backend->store->writable()) {
       RETURN_IF_ERROR(ReferenceUpload::CollectAbandoned(*backend->store));
       RETURN_IF_ERROR(backend->runner.Recover());
@@ -119,7 +120,8 @@ struct Server::Parts {
                      Store::OpenForWriting(folder, *std::move(claim.lock),
                                            options.limits.stored_bytes));
     AddStoreGauges(*store, options.limits.stored_bytes, metrics);
-    RETURN_IF_ERROR(OpenBackend(std::move(store), options.limits, false));
+    RETURN_IF_ERROR(OpenBackend(std::move(store), options.limits, false,
+                                options.gene_maps));
     AddServices(*network);
     ASSIGN_OR_RETURN(socket, folder.PrepareSocket());
     return local->Start("unix:" + socket.path,
@@ -133,7 +135,8 @@ struct Server::Parts {
         "celltaxa_replica_staleness_seconds",
         "The age of a replica's copy of the names and tokens.",
         [this] { return absl::ToDoubleSeconds(follower->Staleness()); });
-    replica_engine.emplace(*follower, options.limits.cache_bytes, metrics);
+    replica_engine.emplace(*follower, options.limits.cache_bytes,
+                           options.gene_maps, metrics);
     network->Add(NewAnnotationService(network->gate(), *replica_engine));
     network->SetFallback(NewForwarder(follower->channel(), tokens));
     return absl::OkStatus();

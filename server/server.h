@@ -5,9 +5,11 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "celltaxa/v1/genes.pb.h"
 #include "server/limits.h"
 #include "transport/channel.h"
 
@@ -35,6 +37,9 @@ struct ServerOptions {
   bool encrypted_by_proxy = false;
   // Makes it a replica of this primary, whose tokens it then accepts.
   std::optional<Endpoint> follow;
+  // Added to every query's own. One of orthologs is added only if the query
+  // asks to go across species.
+  std::vector<v1::GeneMap> gene_maps;
   ServerLimits limits;
 };
 

@@ -1,5 +1,9 @@
+#include <filesystem>
 #include <memory>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
@@ -8,15 +12,17 @@
 #include "client/cli/session.h"
 #include "client/cli/text.h"
 #include "client/cli/write_results.h"
+#include "client/formats/errors.h"
 #include "client/formats/labels.h"
 #include "client/results/cluster_calls.h"
+#include "client/results/output_names.h"
 #include "core/base/status.h"
 
 namespace celltaxa {
 namespace {
 
 struct AnnotateArgs {
-  std::string file;
+  std::vector<std::string> files;
   std::string output;
   int top_scores = 0;
   std::string shard = "0/1";
@@ -38,39 +44,97 @@ absl::StatusOr<std::pair<int, int>> ParseShard(const std::string& text) {
       text);
 }
 
-absl::Status RunAnnotate(const AnnotateArgs& args, Session& session) {
-  Console& console = session.console();
-  ASSIGN_OR_RETURN(const auto shard, ParseShard(args.shard));
-  ASSIGN_OR_RETURN(CellSource source,
-                   args.query.input.Open(args.file, console));
-  ASSIGN_OR_RETURN(auto writer, OpenResults(args.output, args.file));
-  if (!args.clusters.empty()) {
-    if (shard.second > 1) {
+// Labels one file after another, all with the same versions of the models.
+class SampleAnnotator {
+ public:
+  SampleAnnotator(const AnnotateArgs& args, Session& session)
+      : args_(args), query_(args.query), session_(session) {}
+
+  // Appends what a person should see to `text`.
+  absl::StatusOr<cli::v1::AnnotationSummary> Run(const std::string& file,
+                                                 const std::string& output,
+                                                 std::string& text) {
+    Console& console = session_.console();
+    ASSIGN_OR_RETURN(const auto shard, ParseShard(args_.shard));
+    if (shard.second > 1 && (IsH5adOutput(output) || !args_.clusters.empty())) {
       return kInvalidArgument("BAD_OPTION",
-                              "a cluster's majority needs all its cells; leave "
-                              "out --shard or --clusters");
+                              "a cluster's majority needs all its cells, and "
+                              "so does an .h5ad file; leave "
+                              "out --shard, or write CSV without --clusters");
     }
-    ASSIGN_OR_RETURN(Labels clusters, ReadLabels(source.file(), args.clusters));
-    writer = WithClusterCalls(std::move(writer), std::move(clusters.labels));
+    ASSIGN_OR_RETURN(CellSource source, query_.input.Open(file, console));
+    Labels clusters;
+    if (!args_.clusters.empty()) {
+      ASSIGN_OR_RETURN(clusters, ReadLabels(source.file(), args_.clusters));
+    }
+    std::vector<std::filesystem::path> inputs = clusters.paths;
+    inputs.insert(inputs.end(), args_.files.begin(), args_.files.end());
+    inputs.insert(inputs.end(), query_.gene_maps.begin(),
+                  query_.gene_maps.end());
+    ASSIGN_OR_RETURN(auto writer,
+                     NewResultWriter(output, source, std::move(inputs)));
+    if (!args_.clusters.empty()) {
+      writer = WithClusterCalls(std::move(writer), std::move(clusters.labels));
+    }
+
+    if (!client_) {
+      ASSIGN_OR_RETURN(client_, session_.Connect(Access::kRead));
+    }
+    ASSIGN_OR_RETURN(v1::AnnotateHeader header,
+                     query_.Header(*client_, source, console));
+    header.mutable_options()->set_top_scores(args_.top_scores);
+    RETURN_IF_ERROR(source.Restart(shard.first, shard.second));
+    ASSIGN_OR_RETURN(const CallTally tally,
+                     WriteResults(*client_, source, header, query_.streams, {},
+                                  *writer, console));
+
+    cli::v1::AnnotationSummary summary;
+    summary.set_input(ValidUtf8(file));
+    summary.set_output(ValidUtf8(output));
+    summary.set_scale(header.scale());
+    tally.Fill(summary);
+    query_.models.clear();
+    for (const v1::PinnedModel& model : summary.models()) {
+      query_.models.push_back(model.model());
+    }
+    text += fmt::format("{}Wrote {} cells to {}\n", tally.ToString(),
+                        CountText(summary.cells()), output);
+    return summary;
   }
 
-  ASSIGN_OR_RETURN(const Client client, session.Connect(Access::kRead));
-  ASSIGN_OR_RETURN(v1::AnnotateHeader header,
-                   args.query.Header(client, source, console));
-  header.mutable_options()->set_top_scores(args.top_scores);
-  RETURN_IF_ERROR(source.Restart(shard.first, shard.second));
-  ASSIGN_OR_RETURN(const CallTally tally,
-                   WriteResults(client, source, header, args.query.streams, {},
-                                *writer, console));
+ private:
+  const AnnotateArgs& args_;
+  QueryFlags query_;
+  Session& session_;
+  std::optional<Client> client_;
+};
 
-  cli::v1::AnnotationSummary summary;
-  summary.set_input(args.file);
-  summary.set_output(args.output);
-  summary.set_scale(header.scale());
-  tally.Fill(summary);
-  return session.Show(summary,
-                      fmt::format("{}Wrote {} cells to {}\n", tally.ToString(),
-                                  CountText(summary.cells()), args.output));
+absl::Status RunAnnotate(const AnnotateArgs& args, Session& session) {
+  SampleAnnotator annotator(args, session);
+  std::string text;
+  if (args.files.size() == 1 && !NamesEachSample(args.output)) {
+    ASSIGN_OR_RETURN(const auto summary,
+                     annotator.Run(args.files.front(), args.output, text));
+    return session.Show(summary, text);
+  }
+  ASSIGN_OR_RETURN(const std::vector<std::string> outputs,
+                   PrepareSampleOutputs(args.output, args.files));
+  cli::v1::SampleSummaries summaries;
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    // One bad sample does not cost the others their results.
+    auto summary = annotator.Run(args.files[i], outputs[i], text);
+    if (summary.ok()) {
+      *summaries.add_samples() = *std::move(summary);
+    } else {
+      session.console().Say(fmt::format("No result for {}: {}", args.files[i],
+                                        MessageOf(summary.status())));
+    }
+  }
+  RETURN_IF_ERROR(session.Show(summaries, text));
+  if (summaries.samples_size() == outputs.size()) return absl::OkStatus();
+  return kFailedPrecondition(
+      "SAMPLES_FAILED", "{} of the {} files have no result",
+      outputs.size() - summaries.samples_size(), outputs.size());
 }
 
 }  // namespace
@@ -80,8 +144,12 @@ Command AnnotateCommand() {
   Command command = {
       .name = "annotate",
       .summary = "Label each cell of a file",
-      .flags = {{"FILE", &args->file, "The cells to label", kRequired},
-                {"--output", &args->output, "The CSV file to write", kRequired},
+      .flags = {{"FILE", &args->files, "The cells to label; one file or many",
+                 kRequired},
+                {"--output", &args->output,
+                 "OUT.csv or OUT.h5ad. For many files, a folder, or a name "
+                 "with {} for each sample's",
+                 kRequired},
                 {"--top-scores", &args->top_scores,
                  "Add the scores of this many types, best first"},
                 {"--clusters", &args->clusters,

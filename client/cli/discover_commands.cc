@@ -47,7 +47,10 @@ absl::Status RunDiscover(const DiscoverArgs& args, Session& session) {
   Console& console = session.console();
   ASSIGN_OR_RETURN(CellSource source,
                    args.query.input.Open(args.file, console));
-  ASSIGN_OR_RETURN(const auto writer, OpenResults(args.output, args.file));
+  ASSIGN_OR_RETURN(const auto writer,
+                   NewResultWriter(args.output, source,
+                                   {args.query.gene_maps.begin(),
+                                    args.query.gene_maps.end()}));
   ASSIGN_OR_RETURN(const Client client, session.Connect(Access::kWrite));
 
   // The job and the output must use the same versions. Opening a stream also

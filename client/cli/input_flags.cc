@@ -13,6 +13,15 @@ std::vector<Flag> InputFlags::Flags() {
       {"--layer", &read.layer,
        "The matrix to read: X, raw or a layer; the first usable one by "
        "default"},
+      {"--genome", &read.genome, "The genome to keep, if the file has several"},
+      {"--gene-column", &read.gene_column,
+       "The per-gene column with the names; the usual ones by default"},
+      {"--genes-in",
+       Choice{{"rows", "columns"},
+              [this](int word) {
+                read.genes_in = word == 0 ? GenesIn::kRows : GenesIn::kColumns;
+              }},
+       "Where a CSV or TSV file has its genes; told from the names by default"},
       {"--scale", ChoiceOf(&source.scale),
        "What the values are; decided from the file by default"},
       {"--batch-cells", &source.batch_cells,

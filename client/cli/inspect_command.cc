@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 
 #include "absl/strings/str_join.h"
@@ -40,6 +41,12 @@ absl::Status CountValues(CellSource& source, const Progress& progress,
   }
 }
 
+template <typename Names>
+void AddFirstNames(const Names& names, Names& first) {
+  constexpr int kShown = 4;
+  first.Add(names.begin(), names.begin() + std::min(names.size(), kShown));
+}
+
 absl::Status RunInspect(const InspectArgs& args, Session& session) {
   ASSIGN_OR_RETURN(CellSource source,
                    args.input.Open(args.file, session.console()));
@@ -50,6 +57,10 @@ absl::Status RunInspect(const InspectArgs& args, Session& session) {
   found.set_cells(info.cells);
   found.set_genes(ColumnCount(info.genes));
   found.set_scale(FlagWord(source.scale().scale));
+  found.set_scale_assumed(source.scale().assumed);
+  found.set_scale_evidence(source.scale().explanation);
+  AddFirstNames(info.genes.ids(), *found.mutable_gene_ids());
+  AddFirstNames(info.genes.symbols(), *found.mutable_gene_symbols());
   found.mutable_columns()->Add(info.columns.begin(), info.columns.end());
   found.mutable_notes()->Add(info.notes.begin(), info.notes.end());
   RETURN_IF_ERROR(WithContext(
@@ -61,6 +72,8 @@ absl::Status RunInspect(const InspectArgs& args, Session& session) {
   table.Add({"Matrix", found.layer()});
   table.Add({"Cells", CountText(found.cells())});
   table.Add({"Genes", CountText(found.genes())});
+  table.Add({"First ids", absl::StrJoin(found.gene_ids(), ", ")});
+  table.Add({"First symbols", absl::StrJoin(found.gene_symbols(), ", ")});
   table.Add({"Nonzeros", CountText(found.nonzeros())});
   table.Add({"Total", fmt::format("{:.10g}", found.total())});
   table.Add({"Scale", found.scale()});

@@ -127,6 +127,8 @@ std::vector<Flag> TrainFlags::Flags() {
        "The most parts into which HOPACH splits a group; 5 by default"},
       {"--exclude-label", &excluded_labels,
        "Leave out the cells with this label, such as doublet. Repeatable"},
+      {"--ontology", &ontology,
+       "A table of labels and their Cell Ontology ids"},
   };
   std::ranges::copy(ensemble.Flags(), std::back_inserter(flags));
   return flags;
@@ -146,6 +148,10 @@ absl::StatusOr<v1::TrainOptions> TrainFlags::Options() const {
     tree_options.mutable_edges()->Add(edges.begin(), edges.end());
   }
   RETURN_IF_ERROR(ensemble.AddTo(options));
+  if (!ontology.empty()) {
+    ASSIGN_OR_RETURN(const auto terms, ReadOntologyTable(ontology));
+    options.mutable_ontology()->Add(terms.begin(), terms.end());
+  }
   return options;
 }
 

@@ -62,6 +62,7 @@ struct TrainFlags {
   int max_children = 0;
   std::vector<std::string> excluded_labels;
   EnsembleTrainFlags ensemble;
+  std::string ontology;
 };
 
 }  // namespace celltaxa

@@ -2,12 +2,33 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 #include "client/annotate.h"
 #include "client/cli/text.h"
+#include "client/formats/tables.h"
 #include "core/base/status.h"
 
 namespace celltaxa {
+namespace {
+
+std::string MatchText(const v1::GeneMatchReport& report) {
+  const std::pair<int, const char*> counts[] = {
+      {report.by_id(), "by id"},
+      {report.by_symbol(), "by symbol"},
+      {report.by_map(), "through a gene map"},
+      {report.by_case(), "in another letter case"},
+      {report.summed_columns(), "repeats summed"}};
+  std::string text;
+  for (const auto& [count, way] : counts) {
+    if (count == 0) continue;
+    text +=
+        fmt::format("{}{} {}", text.empty() ? "" : ", ", CountText(count), way);
+  }
+  return text;
+}
+
+}  // namespace
 
 std::vector<Flag> QueryFlags::Flags() {
   std::vector<Flag> flags = input.Flags();
@@ -23,6 +44,11 @@ std::vector<Flag> QueryFlags::Flags() {
        {"--fit-to-query", &fit_to_query,
         "Fit the method's statistics to this query, as the papers do. A cell's "
         "label then depends on the other cells"},
+       {"--gene-map", &gene_maps,
+        "A two-column table, features file or GTF that pairs ids with symbols, "
+        "or orthologs. Repeatable"},
+       {"--across-species", &across_species,
+        "Pair symbols that differ as mouse and human ones do (Cd4, CD4)"},
        {"--streams", &streams,
         "Streams to open; use two or more per replica"}});
   std::ranges::copy(ensemble.Flags(), std::back_inserter(flags));
@@ -45,6 +71,10 @@ absl::StatusOr<v1::AnnotateHeader> QueryFlags::Header(const Client& client,
   v1::AnnotateOptions& options = *header.mutable_options();
   if (min_confidence) options.set_min_confidence(*min_confidence);
   ASSIGN_OR_RETURN(*options.mutable_ensemble(), ensemble.Options());
+  if (across_species) options.mutable_genes()->set_across_species(true);
+  for (const std::string& path : gene_maps) {
+    ASSIGN_OR_RETURN(*options.mutable_genes()->add_maps(), ReadGeneMap(path));
+  }
   if (fit_to_query) {
     RETURN_IF_ERROR(FitToQuery(client, source, header, console.progress()));
     RETURN_IF_ERROR(source.Restart());
@@ -54,10 +84,10 @@ absl::StatusOr<v1::AnnotateHeader> QueryFlags::Header(const Client& client,
 
 void SayStart(const v1::AnnotateStart& start, Console& console) {
   for (const v1::PinnedModel& model : start.models()) {
-    console.Say(fmt::format("{} ({}): the query has {} of its {} genes",
-                            model.model(), EnumWord(model.method()),
-                            CountText(model.genes().shared_genes()),
-                            CountText(model.genes().model_genes())));
+    console.Say(fmt::format(
+        "{} ({}): the query has {} of its {} genes ({})", model.model(),
+        EnumWord(model.method()), CountText(model.genes().shared_genes()),
+        CountText(model.genes().model_genes()), MatchText(model.genes())));
   }
   for (const std::string& note : start.notes()) console.Say(note);
 }

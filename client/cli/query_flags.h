@@ -26,6 +26,8 @@ struct QueryFlags {
   std::vector<std::string> models;
   std::optional<double> min_confidence;
   bool fit_to_query = false;
+  std::vector<std::string> gene_maps;
+  bool across_species = false;
   int streams = 4;
   JointFlags joint;
   InputFlags input;

@@ -7,6 +7,8 @@
 #include "celltaxa/cli/v1/output.pb.h"
 #include "client/cli/commands.h"
 #include "client/cli/session.h"
+#include "client/formats/tables.h"
+#include "core/base/limits.h"
 #include "core/base/status.h"
 #include "core/base/version.h"
 #include "server/runtime/log.h"
@@ -18,6 +20,7 @@ namespace {
 struct ServeArgs {
   ServerOptions options;
   std::string follow;
+  std::vector<std::string> gene_maps;
   double drain_notice_seconds = 0;
   double drain_seconds = 20;
 };
@@ -37,6 +40,13 @@ absl::StatusOr<ServerOptions> ServerOptionsFrom(const ServeArgs& args,
   options.tls_cert = session.endpoint().tls_cert;
   options.tls_key = session.endpoint().tls_key;
   options.encrypted_by_proxy = session.endpoint().encrypted_by_proxy;
+  if (args.gene_maps.size() > kMaxGeneMaps / 2) {
+    return kInvalidArgument("BAD_OPTION", "a server may have {} gene maps",
+                            kMaxGeneMaps / 2);
+  }
+  for (const std::string& path : args.gene_maps) {
+    ASSIGN_OR_RETURN(options.gene_maps.emplace_back(), ReadGeneMap(path));
+  }
   if (args.follow.empty()) {
     ASSIGN_OR_RETURN(options.data_dir, session.DataDir());
   } else {
@@ -107,6 +117,8 @@ Command ServeCommand() {
             "it"},
            {"--follow", &args->follow,
             "HOST:PORT of a primary, to be a stateless replica of it"},
+           {"--gene-map", &args->gene_maps,
+            "A gene map for every query; give replicas the same. Repeatable"},
            {"--max-streams", &limits.streams, "Streams open at once"},
            {"--idle-seconds", &limits.idle_seconds,
             "Cancel a stream that neither sends nor reads for this long"},

@@ -1,12 +1,14 @@
 #include "client/cli/write_results.h"
 
-#include <filesystem>
 #include <optional>
 #include <utility>
 
+#include "absl/strings/str_join.h"
 #include "client/annotate.h"
+#include "client/cli/json.h"
 #include "client/cli/query_flags.h"
 #include "core/base/status.h"
+#include "core/base/version.h"
 
 namespace celltaxa {
 namespace {
@@ -49,14 +51,30 @@ class AnnotateSink final : public CallSink {
   std::optional<CallTally> tally_;
 };
 
-}  // namespace
-
-absl::StatusOr<std::unique_ptr<ResultWriter>> OpenResults(
-    const std::string& output, const std::string& input) {
-  const std::filesystem::path inputs[] = {input};
-  ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(output, inputs));
-  return NewCsvResultWriter(std::move(file));
+Provenance ProvenanceOf(const FileInfo& info, const v1::AnnotateHeader& header,
+                        const CallTally& tally) {
+  cli::v1::AnnotationSummary summary;
+  tally.Fill(summary);
+  const auto of_models = [&](auto field) {
+    return absl::StrJoin(summary.models(), ", ",
+                         [&](std::string* out, const v1::PinnedModel& model) {
+                           *out += (model.*field)();
+                         });
+  };
+  v1::AnnotateOptions options = header.options();
+  options.mutable_genes()->clear_maps();
+  return {{"version", ProductVersion()},
+          {"model", of_models(&v1::PinnedModel::model)},
+          {"model_digest", of_models(&v1::PinnedModel::digest)},
+          {"input", info.paths.front().filename()},
+          {"layer", info.layer},
+          {"scale", FlagWord(header.scale())},
+          {"fit_to_query", header.profiles().empty() ? "false" : "true"},
+          {"gene_maps", std::to_string(header.options().genes().maps_size())},
+          {"options", ToJson(options)}};
 }
+
+}  // namespace
 
 absl::StatusOr<CallTally> WriteResults(const Client& client, CellSource& source,
                                        const v1::AnnotateHeader& header,
@@ -66,7 +84,8 @@ absl::StatusOr<CallTally> WriteResults(const Client& client, CellSource& source,
   AnnotateSink sink(header.options(), source.remaining(),
                     std::move(more_columns), writer, console);
   RETURN_IF_ERROR(AnnotateCells(client, source, header, streams, sink));
-  RETURN_IF_ERROR(writer.Commit());
+  RETURN_IF_ERROR(
+      writer.Commit(ProvenanceOf(source.info(), header, sink.tally())));
   return sink.tally();
 }
 

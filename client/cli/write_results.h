@@ -14,10 +14,6 @@
 
 namespace celltaxa {
 
-// Fails at once if `output` cannot be written, or is `input`.
-absl::StatusOr<std::unique_ptr<ResultWriter>> OpenResults(
-    const std::string& output, const std::string& input);
-
 // Labels the source's remaining cells, with a progress bar, and commits their
 // rows. `more_columns` follow the usual ones.
 absl::StatusOr<CallTally> WriteResults(const Client& client, CellSource& source,

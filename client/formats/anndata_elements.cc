@@ -82,13 +82,11 @@ Handle AddFrame(hdf5::Writer& writer, const std::string& name,
   return frame;
 }
 
-absl::Status RewriteNewEncodings(hdf5::Writer& writer,
-                                 const hdf5::Node& original) {
-  ASSIGN_OR_RETURN(const std::vector<std::string> paths,
-                   original.Descendants());
+absl::Status RewriteNewEncodings(hdf5::Writer& writer, const hdf5::Node& root) {
+  ASSIGN_OR_RETURN(const std::vector<std::string> paths, root.Descendants());
   for (const std::string& path : paths) {
     // An element that we cannot read is copied as it is.
-    const absl::StatusOr<hdf5::Node> node = original.Child(path);
+    const absl::StatusOr<hdf5::Node> node = root.Child(path);
     if (!node.ok()) continue;
     const auto encoding = node->TextAttribute("encoding-type");
     RETURN_IF_ERROR(encoding.status());

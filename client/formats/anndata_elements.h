@@ -31,11 +31,10 @@ void AddColumn(hdf5::Writer& writer, const hdf5::Handle& frame,
 hdf5::Handle AddFrame(hdf5::Writer& writer, const std::string& name,
                       std::span<const std::string> columns);
 
-// In a copy of `original`, rewrites the elements that anndata 0.8 cannot read.
+// Rewrites the elements below `root` that anndata 0.8 cannot read.
 // Nullable strings become plain ones, or categories if any are missing, and
 // keys whose value is None are removed.
-absl::Status RewriteNewEncodings(hdf5::Writer& writer,
-                                 const hdf5::Node& original);
+absl::Status RewriteNewEncodings(hdf5::Writer& writer, const hdf5::Node& root);
 
 }  // namespace celltaxa
 

@@ -34,9 +34,13 @@ absl::Status CheckUtf8(std::string_view text) {
                  Quoted(text));
 }
 
+std::string ValidUtf8(std::string_view text) {
+  return utf8::replace_invalid(text);
+}
+
 std::string Quoted(std::string_view text) {
   constexpr size_t kMostBytes = 60;
-  std::string shown = utf8::replace_invalid(text.substr(0, kMostBytes));
+  std::string shown = ValidUtf8(text.substr(0, kMostBytes));
   std::ranges::replace_if(shown, absl::ascii_iscntrl, '?');
   return fmt::format("'{}{}'", shown, text.size() > kMostBytes ? "..." : "");
 }

@@ -42,6 +42,9 @@ absl::Status CheckMatrixSize(int64_t cells, int64_t features);
 
 absl::Status CheckUtf8(std::string_view text);
 
+// `text` with a replacement character for each byte that is not UTF-8.
+std::string ValidUtf8(std::string_view text);
+
 // A file's text in quotes for a message: short, and with no control codes.
 std::string Quoted(std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "client/formats/h5ad_writer.h"
 
 #include <algorithm>
+#include <limits>
 #include <span>
 
 #include "client/formats/anndata_elements.h"
@@ -28,16 +29,13 @@ class NewH5ad {
         Encoded(writer_, writer_.AddGroup(writer_.root(), "X"), "csr_matrix");
     values_ = writer_.AddGrowingList(matrix_, "data", H5T_NATIVE_FLOAT);
     genes_ = writer_.AddGrowingList(matrix_, "indices", H5T_NATIVE_INT32);
-    offsets_ = writer_.AddGrowingList(matrix_, "indptr", H5T_NATIVE_INT64);
-    writer_.Write(offsets_, H5T_NATIVE_INT64, 0, 1, &entries_);
   }
 
   absl::Status Append(const SparseRows& rows,
                       std::span<const std::string> ids) {
-    std::vector<int64_t> ends(rows.offsets.begin() + 1, rows.offsets.end());
-    for (int64_t& end : ends) end += entries_;
-    writer_.Write(offsets_, H5T_NATIVE_INT64, cells_ + 1, ends.size(),
-                  ends.data());
+    for (const uint32_t end : std::span(rows.offsets).subspan(1)) {
+      offsets_.push_back(entries_ + end);
+    }
     writer_.Write(genes_, H5T_NATIVE_INT32, entries_, rows.genes.size(),
                   rows.genes.data());
     writer_.Write(values_, H5T_NATIVE_FLOAT, entries_, rows.values.size(),
@@ -70,7 +68,13 @@ class NewH5ad {
     const int64_t shape[] = {cells_, gene_count_};
     writer_.SetAttribute(matrix_, "shape", H5T_NATIVE_INT64, 2, shape);
     writer_.SetTexts(obs_, "column-order", columns_);
-    obs_ = ids_ = matrix_ = values_ = genes_ = offsets_ = Handle();
+    // SciPy fails on offsets that are wider than the indices.
+    const bool fits = entries_ <= std::numeric_limits<int32_t>::max();
+    writer_.Write(
+        writer_.AddList(matrix_, "indptr",
+                        fits ? H5T_NATIVE_INT32 : H5T_NATIVE_INT64, cells_ + 1),
+        H5T_NATIVE_INT64, 0, offsets_.size(), offsets_.data());
+    obs_ = ids_ = matrix_ = values_ = genes_ = Handle();
     return writer_.Close();
   }
 
@@ -101,7 +105,7 @@ class NewH5ad {
   Handle matrix_;
   Handle values_;
   Handle genes_;
-  Handle offsets_;
+  std::vector<int64_t> offsets_ = {0};
 };
 
 }  // namespace

@@ -9,7 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "client/formats/errors.h"
 #include "client/formats/text/fields.h"
-#include "client/formats/text/table.h"
+#include "client/formats/text/text_table.h"
 
 namespace celltaxa {
 namespace {
@@ -28,7 +28,7 @@ struct LabelLayout {
 };
 
 // The column that has the most distinct ids of cells, or -1.
-int FindIdColumn(const Table& table, RowOfId& cells) {
+int FindIdColumn(const TextTable& table, RowOfId& cells) {
   std::vector<int64_t> found(table.width());
   std::vector<int64_t> rows(table.rows());
   std::iota(rows.begin(), rows.end(), 0);
@@ -48,7 +48,7 @@ int FindIdColumn(const Table& table, RowOfId& cells) {
 }
 
 // The header is the first of the fullest rows above the first cell.
-LabelLayout FindLayout(const Table& table, int id_column,
+LabelLayout FindLayout(const TextTable& table, int id_column,
                        const RowOfId& cells) {
   LabelLayout layout = {id_column};
   while (!cells.contains(table.at(layout.first_row, id_column)))
@@ -74,7 +74,7 @@ LabelLayout FindLayout(const Table& table, int id_column,
   return layout;
 }
 
-absl::StatusOr<int> DefaultLabelColumn(const Table& table,
+absl::StatusOr<int> DefaultLabelColumn(const TextTable& table,
                                        const LabelLayout& layout) {
   constexpr std::string_view kUsualNames[] = {"celltype", "celltypes", "label",
                                               "labels", "annotation"};
@@ -104,7 +104,7 @@ absl::StatusOr<int> DefaultLabelColumn(const Table& table,
       others.size(), Listed(layout.names));
 }
 
-absl::StatusOr<std::vector<int>> FindLabelColumns(const Table& table,
+absl::StatusOr<std::vector<int>> FindLabelColumns(const TextTable& table,
                                                   const LabelLayout& layout,
                                                   const std::string& names) {
   if (names.empty()) {
@@ -125,7 +125,7 @@ absl::StatusOr<std::vector<int>> FindLabelColumns(const Table& table,
 }
 
 // Each cell's row, or kNoRow.
-absl::StatusOr<std::vector<int64_t>> JoinRows(const Table& table,
+absl::StatusOr<std::vector<int64_t>> JoinRows(const TextTable& table,
                                               const LabelLayout& layout,
                                               std::span<const int> columns,
                                               std::span<const std::string> ids,
@@ -176,7 +176,7 @@ std::vector<std::string> SplitColumnNames(
 absl::StatusOr<std::vector<Column>> JoinLabelTable(
     const std::filesystem::path& path, const std::string& names,
     std::span<const std::string> ids, std::vector<std::string>& notes) {
-  ASSIGN_OR_RETURN(const Table table, Table::Read(path));
+  ASSIGN_OR_RETURN(const TextTable table, TextTable::Read(path));
   if (table.width() < 2 || ids.empty()) {
     return BadFile(
         "it needs a column of cell ids and one of labels, since labels "

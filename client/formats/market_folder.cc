@@ -6,7 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "client/formats/errors.h"
-#include "client/formats/text/table.h"
+#include "client/formats/text/text_table.h"
 
 namespace celltaxa {
 namespace {

@@ -7,24 +7,25 @@
 #include "client/formats/market_folder.h"
 #include "client/formats/readers.h"
 #include "client/formats/text/matrix_market.h"
-#include "client/formats/text/table.h"
+#include "client/formats/text/text_table.h"
 
 namespace celltaxa {
 namespace {
 
-using SharedTable = std::shared_ptr<const Table>;
+using SharedTable = std::shared_ptr<const TextTable>;
 
 absl::StatusOr<SharedTable> ReadNameTable(const std::filesystem::path& path) {
   // A list of single names has no delimiter to detect, and may have spaces.
   const bool is_csv =
       path.filename().native().find(".csv") != std::string::npos;
-  ASSIGN_OR_RETURN(Table table, InFile(path.filename(),
-                                       Table::Read(path, is_csv ? ',' : '\t')));
-  return std::make_shared<const Table>(std::move(table));
+  ASSIGN_OR_RETURN(
+      TextTable table,
+      InFile(path.filename(), TextTable::Read(path, is_csv ? ',' : '\t')));
+  return std::make_shared<const TextTable>(std::move(table));
 }
 
 // Whether the table has a row for each of `count`, and perhaps a header.
-bool HasRowsFor(const Table& table, int64_t count) {
+bool HasRowsFor(const TextTable& table, int64_t count) {
   return table.rows() == count || table.rows() == count + 1;
 }
 

@@ -14,7 +14,7 @@ namespace {
 using hdf5::Handle;
 using Fields = std::vector<std::pair<std::string, Handle>>;
 
-Handle TypeOfColumn(const ObsAppender::NewColumn& column) {
+Handle TypeOfColumn(const ObsColumn& column) {
   return Handle(
       H5Tcopy(column.is_number ? H5T_NATIVE_FLOAT : H5T_NATIVE_INT32));
 }
@@ -34,10 +34,10 @@ Handle RecordType(const Fields& fields) {
 }  // namespace
 
 absl::StatusOr<ObsAppender> ObsAppender::Create(
-    hdf5::Writer& writer, const hdf5::Node& original,
-    const std::string& replaced_prefix, std::vector<NewColumn> columns) {
-  ASSIGN_OR_RETURN(const hdf5::Node obs, original.Child("obs"));
-  ASSIGN_OR_RETURN(const Frame frame, OpenAnnDataFrame(original, "obs"));
+    hdf5::Writer& writer, const hdf5::Node& root,
+    const std::string& replaced_prefix, std::vector<ObsColumn> columns) {
+  ASSIGN_OR_RETURN(const hdf5::Node obs, root.Child("obs"));
+  ASSIGN_OR_RETURN(const Frame frame, OpenAnnDataFrame(root, "obs"));
   ObsAppender appender(writer, std::move(columns));
   RETURN_IF_ERROR(
       obs.is_group()
@@ -63,7 +63,7 @@ absl::Status ObsAppender::ExtendGroup(const hdf5::Node& obs, int64_t cells,
       names.push_back(name);
     }
   }
-  for (const NewColumn& column : columns_) {
+  for (const ObsColumn& column : columns_) {
     names.push_back(column.name);
     Destination& destination = destinations_.emplace_back();
     destination.type = TypeOfColumn(column);
@@ -93,7 +93,7 @@ absl::Status ObsAppender::ExtendRecords(const hdf5::Node& obs,
     fields.emplace_back(names[i], Handle(H5Tget_member_type(*old_type, i)));
   }
   const Handle kept = RecordType(fields);
-  for (const NewColumn& column : columns_)
+  for (const ObsColumn& column : columns_)
     fields.emplace_back(column.name, TypeOfColumn(column));
   const int64_t cells = obs.shape().empty() ? 1 : obs.shape().front();
   obs_ = writer_->AddList(writer_->root(), "obs", *RecordType(fields), cells);

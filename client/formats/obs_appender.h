@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/formats/annotated_h5ad.h"
 #include "client/formats/hdf5/node.h"
 #include "client/formats/hdf5/writer.h"
 
@@ -16,18 +18,12 @@ namespace celltaxa {
 // obs already has, so that whatever read the original reads the copy.
 class ObsAppender {
  public:
-  struct NewColumn {
-    std::string name;
-    // Floats if so, and else the codes of categories.
-    bool is_number = false;
-  };
-
-  // `writer` has the copy of `original` open, and must outlive the result. Old
-  // columns whose names start with `replaced_prefix` are removed.
+  // `root` reads the file that `writer` has open, which must outlive the
+  // result. Old columns whose names start with `replaced_prefix` are removed.
   static absl::StatusOr<ObsAppender> Create(hdf5::Writer& writer,
-                                            const hdf5::Node& original,
+                                            const hdf5::Node& root,
                                             const std::string& replaced_prefix,
-                                            std::vector<NewColumn> columns);
+                                            std::vector<ObsColumn> columns);
 
   // `values` are floats or int32_t codes, as the column is.
   void Write(int column, int64_t first_cell, size_t count, const void* values);
@@ -44,7 +40,7 @@ class ObsAppender {
     hdf5::Handle type;
   };
 
-  ObsAppender(hdf5::Writer& writer, std::vector<NewColumn> columns)
+  ObsAppender(hdf5::Writer& writer, std::vector<ObsColumn> columns)
       : writer_(&writer), columns_(std::move(columns)) {}
 
   absl::Status ExtendGroup(const hdf5::Node& obs, int64_t cells,
@@ -53,7 +49,7 @@ class ObsAppender {
                              const std::string& replaced_prefix);
 
   hdf5::Writer* writer_;
-  std::vector<NewColumn> columns_;
+  std::vector<ObsColumn> columns_;
   Encoding encoding_ = Encoding::kGroups;
   hdf5::Handle obs_;
   std::vector<Destination> destinations_;

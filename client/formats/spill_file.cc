@@ -42,7 +42,8 @@ absl::Status SpillFile::Flush() {
     file_.reset(fdopen(descriptor, "w+"));
   }
   if (file_ == nullptr || fseeko(file_.get(), flushed_, SEEK_SET) != 0 ||
-      std::fwrite(newest_.data(), newest_.size(), 1, file_.get()) != 1 ||
+      std::fwrite(newest_.data(), 1, newest_.size(), file_.get()) !=
+          newest_.size() ||
       std::fflush(file_.get()) != 0) {
     return SpillError();
   }

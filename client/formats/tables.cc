@@ -11,7 +11,7 @@
 #include "client/formats/errors.h"
 #include "client/formats/text/fields.h"
 #include "client/formats/text/line_reader.h"
-#include "client/formats/text/table.h"
+#include "client/formats/text/text_table.h"
 #include "core/base/limits.h"
 
 namespace celltaxa {
@@ -24,7 +24,7 @@ struct PairColumns {
   int right = 1;
 };
 
-bool StartsWithRowNumbers(const Table& table, int64_t first_row) {
+bool StartsWithRowNumbers(const TextTable& table, int64_t first_row) {
   for (int64_t row = first_row; row < table.rows(); ++row) {
     const std::string_view field = table.at(row, 0);
     if (field.empty() || !std::ranges::all_of(field, absl::ascii_isdigit))
@@ -35,7 +35,7 @@ bool StartsWithRowNumbers(const Table& table, int64_t first_row) {
 
 // The columns that hold names: neither empty, nor the row numbers that R and
 // pandas write first.
-std::vector<int> NameColumns(const Table& table, int64_t first_row) {
+std::vector<int> NameColumns(const TextTable& table, int64_t first_row) {
   std::vector<int> columns;
   for (int column = 0; column < table.width(); ++column) {
     if (!table.IsBlank(column, first_row)) columns.push_back(column);
@@ -46,7 +46,7 @@ std::vector<int> NameColumns(const Table& table, int64_t first_row) {
   return columns;
 }
 
-absl::StatusOr<PairColumns> OnlyPair(const Table& table, int64_t first_row,
+absl::StatusOr<PairColumns> OnlyPair(const TextTable& table, int64_t first_row,
                                      const char* what) {
   const std::vector<int> columns = NameColumns(table, first_row);
   if (columns.size() != 2) {
@@ -58,7 +58,7 @@ absl::StatusOr<PairColumns> OnlyPair(const Table& table, int64_t first_row,
   return PairColumns{first_row, columns[0], columns[1]};
 }
 
-std::optional<PairColumns> FindTreeHeader(const Table& table) {
+std::optional<PairColumns> FindTreeHeader(const TextTable& table) {
   constexpr int64_t kRowsSeen = 20;
   for (int64_t row = 0; row < std::min(table.rows(), kRowsSeen); ++row) {
     PairColumns found = {row + 1, -1, -1};
@@ -81,7 +81,7 @@ std::optional<PairColumns> FindTreeHeader(const Table& table) {
 
 absl::StatusOr<std::vector<v1::TreeEdge>> ParseTree(
     const std::filesystem::path& path) {
-  ASSIGN_OR_RETURN(const Table table, Table::Read(path));
+  ASSIGN_OR_RETURN(const TextTable table, TextTable::Read(path));
   std::optional<PairColumns> columns = FindTreeHeader(table);
   if (!columns) {
     ASSIGN_OR_RETURN(columns,
@@ -163,7 +163,7 @@ absl::Status AddAnnotation(LineReader& lines, v1::GeneMap& map) {
   return lines.status();
 }
 
-absl::Status AddPairs(const Table& table, v1::GeneMap& map) {
+absl::Status AddPairs(const TextTable& table, v1::GeneMap& map) {
   PairColumns columns = {table.FirstFullRow()};
   const bool is_features_file =
       columns.first_row < table.rows() &&
@@ -186,7 +186,7 @@ absl::StatusOr<v1::GeneMap> ParseGeneMap(const std::filesystem::path& path) {
   if (IsAnnotation(lines.Peek())) {
     RETURN_IF_ERROR(AddAnnotation(lines, map));
   } else {
-    ASSIGN_OR_RETURN(const Table table, Table::Read(path));
+    ASSIGN_OR_RETURN(const TextTable table, TextTable::Read(path));
     RETURN_IF_ERROR(AddPairs(table, map));
   }
   if (map.left().empty()) return BadFile("it pairs no gene names");
@@ -195,7 +195,7 @@ absl::StatusOr<v1::GeneMap> ParseGeneMap(const std::filesystem::path& path) {
 
 absl::StatusOr<std::vector<v1::OntologyTerm>> ParseOntology(
     const std::filesystem::path& path) {
-  ASSIGN_OR_RETURN(const Table table, Table::Read(path));
+  ASSIGN_OR_RETURN(const TextTable table, TextTable::Read(path));
   ASSIGN_OR_RETURN(const PairColumns columns,
                    OnlyPair(table, table.FirstFullRow(), "label and id"));
   std::vector<v1::OntologyTerm> terms;
@@ -219,7 +219,7 @@ absl::StatusOr<std::vector<v1::OntologyTerm>> ParseOntology(
 
 absl::StatusOr<std::vector<v1::LabelMapping>> ParseLabelMap(
     const std::filesystem::path& path) {
-  ASSIGN_OR_RETURN(const Table table, Table::Read(path));
+  ASSIGN_OR_RETURN(const TextTable table, TextTable::Read(path));
   ASSIGN_OR_RETURN(const PairColumns columns,
                    OnlyPair(table, table.FirstFullRow(), "label and type"));
   // A header is read as a row, which maps a label that no model has.

@@ -60,7 +60,7 @@ class ClusterCallWriter final : public ResultWriter {
     return absl::OkStatus();
   }
 
-  absl::Status Commit() override {
+  absl::Status Commit(const Provenance& provenance) override {
     for (const auto& [position, size] : held_) {
       std::string bytes(size, '\0');
       RETURN_IF_ERROR(
@@ -73,7 +73,7 @@ class ClusterCallWriter final : public ResultWriter {
           {rows.first_cell(), {rows.ids().begin(), rows.ids().end()}},
           rows.results()));
     }
-    return inner_->Commit();
+    return inner_->Commit(provenance);
   }
 
  private:

@@ -54,7 +54,9 @@ class CsvResultWriter final : public ResultWriter {
     return file_.Write(rows_);
   }
 
-  absl::Status Commit() override { return file_.Commit(); }
+  absl::Status Commit(const Provenance& /*provenance*/) override {
+    return file_.Commit();
+  }
 
  private:
   OutputFile file_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -56,6 +57,19 @@ absl::Status KeepTrainingLabels(const v1::TrainOptions& options, Column& labels,
   return absl::OkStatus();
 }
 
+// A label such as "doublet" often has several parents, which is no fault once
+// it is left out.
+v1::TreeOptions TreeWithoutExcluded(const v1::TrainOptions& options) {
+  v1::TreeOptions tree = options.tree();
+  std::set<std::string> leaves(options.excluded_labels().begin(),
+                               options.excluded_labels().end());
+  for (const v1::TreeEdge& edge : tree.edges()) leaves.erase(edge.parent());
+  for (v1::TreeEdge& edge : *tree.mutable_edges()) {
+    if (leaves.contains(edge.child())) edge.set_child(edge.parent());
+  }
+  return tree;
+}
+
 absl::Status CheckTrainingSize(const Column& labels, const GeneIndex& genes) {
   if (labels.levels.size() > kMaxTypes ||
       labels.levels.size() * genes.size() > kMaxTypeGenes) {
@@ -105,7 +119,8 @@ absl::StatusOr<Model> TrainModel(Reference reference,
 
   RETURN_IF_ERROR(progress("building the tree", 0));
   const std::vector<std::string>& labels = reference.labels.levels;
-  ASSIGN_OR_RETURN(Tree tree, BuildTree(labels, summaries, options.tree()));
+  ASSIGN_OR_RETURN(Tree tree,
+                   BuildTree(labels, summaries, TreeWithoutExcluded(options)));
   std::vector<int> node_of_label;
   node_of_label.reserve(labels.size());
   for (const std::string& label : labels) {

@@ -7,6 +7,7 @@
 #include "absl/time/clock.h"
 #include "core/base/enum_names.h"
 #include "core/base/threads.h"
+#include "core/genes/gene_maps.h"
 #include "core/methods/call_proto.h"
 #include "server/runtime/digest.h"
 
@@ -37,10 +38,23 @@ std::string BindingKey(const ModelVersion& version,
       profile == nullptr ? "" : DigestOf(profile->SerializeAsString()));
 }
 
+// No map of the operator's takes a query across species unasked.
+v1::AnnotateOptions WithGeneMaps(v1::AnnotateOptions options,
+                                 const std::vector<v1::GeneMap>& maps) {
+  for (const v1::GeneMap& map : maps) {
+    if (options.genes().across_species() || !CrossesSpecies(map)) {
+      *options.mutable_genes()->add_maps() = map;
+    }
+  }
+  return options;
+}
+
 }  // namespace
 
-Engine::Engine(const ModelSource& source, int64_t cache_bytes, Metrics& metrics)
+Engine::Engine(const ModelSource& source, int64_t cache_bytes,
+               std::vector<v1::GeneMap> gene_maps, Metrics& metrics)
     : source_(source),
+      gene_maps_(std::move(gene_maps)),
       metrics_(metrics),
       cache_(cache_bytes, metrics),
       loading_(2),
@@ -71,10 +85,10 @@ absl::StatusOr<PinnedModel> Engine::Bind(const ModelVersion& version,
   const auto bind = [&]() -> absl::StatusOr<Cache::Item> {
     ASSIGN_OR_RETURN(auto model, Load(version));
     const std::lock_guard turn(binding_);
-    ASSIGN_OR_RETURN(
-        auto bound,
-        BoundModel::Create(std::move(model), header.genes(), header.scale(),
-                           header.options(), profile));
+    ASSIGN_OR_RETURN(auto bound,
+                     BoundModel::Create(
+                         std::move(model), header.genes(), header.scale(),
+                         WithGeneMaps(header.options(), gene_maps_), profile));
     const int64_t bytes = bound->classifier().bytes();
     return Cache::Item{std::move(bound), bytes};
   };

@@ -25,7 +25,8 @@ struct PinnedModel {
 // Thread-safe.
 class Engine {
  public:
-  Engine(const ModelSource& source, int64_t cache_bytes, Metrics& metrics);
+  Engine(const ModelSource& source, int64_t cache_bytes,
+         std::vector<v1::GeneMap> gene_maps, Metrics& metrics);
 
   const ModelSource& source() const { return source_; }
 
@@ -44,6 +45,7 @@ class Engine {
 
  private:
   const ModelSource& source_;
+  const std::vector<v1::GeneMap> gene_maps_;
   Metrics& metrics_;
   Cache cache_;
   // Apart from `computing_`, so that a slow binding holds up no open stream.

@@ -8,6 +8,11 @@
 
 namespace celltaxa::hdf5 {
 
+#ifndef H5_HAVE_THREADSAFE
+#error \
+    "One thread reads cells while another writes results, so HDF5 must be thread-safe"
+#endif
+
 void Prepare() {
   static std::once_flag once;
   std::call_once(once, [] {

@@ -54,6 +54,10 @@ absl::StatusOr<Node> Node::OpenFile(const std::filesystem::path& path) {
   H5Pset_cache(*access, 0, 3, kChunkCacheBytes, 1);
   const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access));
   if (!file.ok()) return ReadError("the HDF5 header");
+  return RootOf(file);
+}
+
+absl::StatusOr<Node> Node::RootOf(const Handle& file) {
   Node root;
   root.handle_ = Handle(H5Gopen2(*file, "/", H5P_DEFAULT));
   if (!root.handle_.ok()) return ReadError("the root group");

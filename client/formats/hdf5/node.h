@@ -21,6 +21,9 @@ class Node {
   // The file's root group.
   static absl::StatusOr<Node> OpenFile(const std::filesystem::path& path);
 
+  // The same for a file that is already open.
+  static absl::StatusOr<Node> RootOf(const Handle& file);
+
   hid_t id() const { return *handle_; }
   // The path within the file, quoted for a message.
   std::string name() const;

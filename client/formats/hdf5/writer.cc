@@ -47,6 +47,14 @@ hid_t Writer::Check(hid_t result) {
   return result;
 }
 
+absl::StatusOr<Node> Writer::ReadBack() {
+  Prepare();
+  // Nodes read strings from the disk.
+  Check(H5Fflush(*file_, H5F_SCOPE_LOCAL));
+  RETURN_IF_ERROR(status_);
+  return Node::RootOf(file_);
+}
+
 Handle Writer::Open(const Handle& parent, const std::string& name) {
   bool refused = false;
   return Handle(Check(H5Oopen(*parent, name.c_str(), *WithinFile(refused))));

@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "client/formats/hdf5/library.h"
+#include "client/formats/hdf5/node.h"
 
 namespace celltaxa::hdf5 {
 
@@ -26,6 +27,9 @@ class Writer {
   hid_t text_type() const { return *text_type_; }
   // The enumeration by which h5py stores a boolean, given as int8_t.
   hid_t boolean_type() const { return *boolean_type_; }
+
+  // Reads the file as it is now.
+  absl::StatusOr<Node> ReadBack();
 
   // Opens a child, but never through a link to another file.
   Handle Open(const Handle& parent, const std::string& name);

@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
-#include "client/formats/text/table.h"
+#include "client/formats/text/text_table.h"
 #include "core/genes/gene_names.h"
 
 namespace celltaxa {

@@ -1,5 +1,5 @@
-#ifndef CELLTAXA_CLIENT_FORMATS_TEXT_TABLE_H_
-#define CELLTAXA_CLIENT_FORMATS_TEXT_TABLE_H_
+#ifndef CELLTAXA_CLIENT_FORMATS_TEXT_TEXT_TABLE_H_
+#define CELLTAXA_CLIENT_FORMATS_TEXT_TEXT_TABLE_H_
 
 #include <cstdint>
 #include <filesystem>
@@ -13,11 +13,11 @@
 namespace celltaxa {
 
 // A delimited text file in memory, without its blank rows.
-class Table {
+class TextTable {
  public:
   // Detects the delimiter unless given one. Errors do not name the file.
-  static absl::StatusOr<Table> Read(const std::filesystem::path& path,
-                                    std::optional<char> delimiter = {});
+  static absl::StatusOr<TextTable> Read(const std::filesystem::path& path,
+                                        std::optional<char> delimiter = {});
 
   int64_t rows() const { return std::ssize(first_field_) - 1; }
   // Up to the row's last field that is not empty.
@@ -37,7 +37,7 @@ class Table {
   int64_t FirstFullRow() const;
 
  private:
-  Table() = default;
+  TextTable() = default;
 
   std::string bytes_;
   std::vector<uint32_t> field_begin_ = {0};
@@ -50,4 +50,4 @@ std::string HeaderKey(std::string_view name);
 
 }  // namespace celltaxa
 
-#endif  // CELLTAXA_CLIENT_FORMATS_TEXT_TABLE_H_
+#endif  // CELLTAXA_CLIENT_FORMATS_TEXT_TEXT_TABLE_H_

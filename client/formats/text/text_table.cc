@@ -1,4 +1,4 @@
-#include "client/formats/text/table.h"
+#include "client/formats/text/text_table.h"
 
 #include <algorithm>
 
@@ -10,14 +10,14 @@
 
 namespace celltaxa {
 
-absl::StatusOr<Table> Table::Read(const std::filesystem::path& path,
-                                  std::optional<char> delimiter) {
+absl::StatusOr<TextTable> TextTable::Read(const std::filesystem::path& path,
+                                          std::optional<char> delimiter) {
   constexpr size_t kMaxTableBytes = size_t{1} << 30;
   constexpr int kMaxTableColumns = 2'000;
   ASSIGN_OR_RETURN(LineReader lines, LineReader::Open(path));
   FieldSplitter splitter(delimiter ? *delimiter
                                    : DetectDelimiter(lines.Peek()));
-  Table table;
+  TextTable table;
   absl::StatusOr<bool> complete = true;
   for (std::string_view line; lines.Next(line);) {
     complete = splitter.Feed(line);
@@ -43,20 +43,20 @@ absl::StatusOr<Table> Table::Read(const std::filesystem::path& path,
   return table;
 }
 
-std::string_view Table::at(int64_t row, int column) const {
+std::string_view TextTable::at(int64_t row, int column) const {
   if (column < 0 || column >= width(row)) return {};
   const uint32_t* begin = &field_begin_[first_field_[row] + column];
   return {bytes_.data() + begin[0], begin[1] - begin[0]};
 }
 
-bool Table::IsBlank(int column, int64_t first_row) const {
+bool TextTable::IsBlank(int column, int64_t first_row) const {
   for (int64_t row = first_row; row < rows(); ++row) {
     if (!at(row, column).empty()) return false;
   }
   return true;
 }
 
-int64_t Table::FirstFullRow() const {
+int64_t TextTable::FirstFullRow() const {
   for (int64_t row = 0; row < rows(); ++row) {
     int filled = 0;
     for (int column = 0; column < width(row); ++column) {

@@ -1,0 +1,127 @@
+"""The same cells get the same labels however they are saved."""
+
+import shutil
+import subprocess
+from types import SimpleNamespace
+
+import anndata
+import h5py
+import numpy as np
+import pytest
+import scipy.io
+import writers
+from harness import SHARED, Cli, needs_shared, read_csv, real_set
+
+
+@pytest.fixture(scope="module", params=["simulated", pytest.param("real", marks=needs_shared)])
+def task(request, sample, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("task")
+    real = request.param == "real"
+    cli = Cli("--data-dir", folder / "data")
+    cli.train(real_set("pancreas_baron") if real else sample.reference, "m")
+    query = anndata.read_h5ad(real_set("pancreas_segerstolpe") if real else sample.query)[::3].copy()
+    query.X.data = np.minimum(query.X.data, 65_535)  # fits every type that is tried
+    csv = cli.annotate(writers.h5ad(query, folder / "query.h5ad"), "m", folder / "plain.csv")
+    return SimpleNamespace(
+        cli=cli, query=query, csv=csv, labels=[row["label"] for row in read_csv(folder / "plain.csv")]
+    )
+
+
+@pytest.mark.parametrize("name", writers.FORMATS)
+def test_every_format_gives_the_same_bytes(task, name, tmp_path):
+    path = writers.FORMATS[name](task.query, tmp_path)
+    assert task.cli.annotate(path, "m", tmp_path / "out.csv", "--batch-cells", 37) == task.csv
+
+
+@pytest.mark.parametrize("name", writers.SCALES)
+def test_every_scale_is_told_and_gives_the_same_labels(task, name, tmp_path):
+    scale, total, base = writers.SCALES[name]
+    path = writers.h5ad(writers.scaled_to(task.query, total, base), tmp_path / "x.h5ad")
+    assert task.cli.json("inspect", path)["scale"] == scale
+    task.cli.annotate(path, "m", tmp_path / "out.csv")
+    labels = [row["label"] for row in read_csv(tmp_path / "out.csv")]
+    assert np.mean(np.array(labels) == task.labels) >= 0.99
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="no R")
+def test_files_from_r(task, tmp_path):
+    scipy.io.mmwrite(tmp_path / "in.mtx", task.query.X.T)
+    (tmp_path / "genes.tsv").write_text("\n".join(task.query.var_names) + "\n")
+    (tmp_path / "barcodes.tsv").write_text("\n".join(task.query.obs_names) + "\n")
+    script = """
+        x <- Matrix::readMM("in.mtx"); invisible(file.remove("in.mtx")); invisible(Matrix::writeMM(x, "matrix.mtx"))
+        x <- as.matrix(x); dimnames(x) <- list(readLines("genes.tsv"), readLines("barcodes.tsv"))
+        write.table(x, "a.txt"); write.csv(t(x), "b.csv"); write.csv2(x, "c.csv")"""
+    subprocess.run(["Rscript", "-e", script], cwd=tmp_path, check=True)
+    for name in [".", "a.txt", "b.csv", "c.csv"]:
+        assert task.cli.annotate(tmp_path / name, "m", tmp_path / "out.csv") == task.csv, name
+
+
+@needs_shared
+def test_inspect_agrees_with_scanpy(cli):
+    folder = SHARED / "data" / "formats"
+    for line in (folder / "facts.tsv").read_text().splitlines()[1:]:
+        path, *facts = line.split("\t")
+        found = cli.json("inspect", folder / path)
+        assert [found[key] for key in ("cells", "genes", "nonzeros", "total")] == pytest.approx(list(map(float, facts)))
+
+
+@pytest.mark.parametrize("value", [-1, np.nan, np.inf])
+def test_a_bad_value_in_the_last_cell_is_named_and_leaves_no_output(task, value, tmp_path):
+    query = task.query.copy()
+    query.X.data[-1] = value
+    path = writers.h5ad(query, tmp_path / "x.h5ad")
+    error = task.cli.error("annotate", path, "--model", "m", "--scale", "counts", "--output", tmp_path / "out.csv")
+    assert f"'{query.obs_names[-1]}'" in error
+    assert f"gene {query.var_names[query.X.indices[-1]]}" in error
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("way", ["link", "soft link", "storage", "virtual"])
+def test_a_file_cannot_make_us_read_another(cli, sample, way, tmp_path):
+    data = anndata.read_h5ad(sample.query)
+    other = writers.dense(data, tmp_path / "other.h5ad", "f4")
+    path = shutil.copy(other, tmp_path / "x.h5ad")
+    with h5py.File(path, "a") as file:
+        del file["X"]
+        if way == "storage":
+            file.create_dataset("X", data.shape, "f4", external=str(other))
+        elif way == "virtual":
+            layout = h5py.VirtualLayout(data.shape, "f4")
+            layout[:] = h5py.VirtualSource(other, "X", data.shape)
+            file.create_virtual_dataset("X", layout)
+        else:
+            file["outside"] = h5py.ExternalLink(other, "/")
+            file["X"] = h5py.ExternalLink(other, "X") if way == "link" else h5py.SoftLink("/outside/X")
+    assert "refers to another file" in cli.error("inspect", path)
+
+
+def test_broken_and_absurd_matrices_are_refused(cli, sample, tmp_path):
+    def broken(name, change=lambda values: values, **layout):
+        path = shutil.copy(sample.query, tmp_path / "x.h5ad")
+        return cli.error("inspect", writers.replace_dataset(path, name, change, **layout))
+
+    assert "never fall" in broken("X/indptr", lambda offsets: offsets[::-1])
+    assert "gene index" in broken("X/indices", lambda genes: genes.astype("i8") + 2**32)
+    assert "are named" in broken("var/_index", lambda names: names[1:])
+    assert "cannot hold" in broken("X/data", lambda _: None, shape=(10**13,), dtype="f4", chunks=True)
+    assert "filter 32001" in broken(
+        "X/data", lambda _: None, shape=(9,), dtype="f4", compression=32001, allow_unknown_filter=True
+    )
+
+
+@pytest.mark.parametrize("name", ["gzip", "lzf", "csc", "dense by gene", "10x 3", "loom", "market gzip", "tsv from R"])
+def test_damaged_files_never_crash(cli, sample, name, tmp_path):
+    path = writers.FORMATS[name](anndata.read_h5ad(sample.query)[:12, :30].copy(), tmp_path)
+    victim = next(path.glob("*.mtx*")) if path.is_dir() else path
+    whole = np.frombuffer(victim.read_bytes(), "u1")
+    random = np.random.default_rng(0)
+    for size in random.integers(len(whole), size=4):
+        victim.write_bytes(whole[:size].tobytes())
+        assert str(path) in cli.error("inspect", path)
+    for _ in range(25):
+        damaged = whole.copy()
+        damaged[random.choice(np.flatnonzero(whole), 3)] = random.integers(256, size=3)
+        victim.write_bytes(damaged.tobytes())
+        done = cli.run("inspect", path)
+        assert done.returncode == 0 or (done.returncode == 1 and str(path) in done.stderr), done.stderr
