@@ -212,6 +212,14 @@ ChannelFactory Server::InProcessChannels() {
   return [&local = *parts_->local] { return local.InProcessChannel(); };
 }
 
+absl::Status Server::ServeSocket(const std::string& path) {
+  Parts& parts = *parts_;
+  parts.AddServices(
+      parts.network.emplace(parts.owner, parts.backend->limits, parts.metrics));
+  return parts.network->Start("unix:" + path,
+                              grpc::InsecureServerCredentials());
+}
+
 void Server::Drain(absl::Duration notice, absl::Duration grace) {
   parts_->network->TurnReadinessOff();
   if (parts_->probes) parts_->probes->TurnReadinessOff();

@@ -63,6 +63,10 @@ class Server {
   // outlive the server. Not for a replica.
   ChannelFactory InProcessChannels();
 
+  // Makes an embedded server serve a Unix socket too, on which the caller
+  // administers. Call it once.
+  absl::Status ServeSocket(const std::string& path);
+
   // Turns readiness off, serves on for `notice` so that balancers see that,
   // then refuses new calls and gives the others `grace` to end.
   void Drain(absl::Duration notice, absl::Duration grace);

@@ -8,6 +8,7 @@ celltaxa_library(cli
   SOURCES
     analysis_text.cc
     annotate_command.cc
+    attach_command.cc
     backup_commands.cc
     call_tally.cc
     console.cc

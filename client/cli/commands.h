@@ -6,6 +6,7 @@
 namespace celltaxa {
 
 Command AnnotateCommand();
+Command AttachCommand();
 Command BackupCommand();
 Command DiscoverCommand();
 Command EvaluateCommand();

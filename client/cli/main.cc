@@ -46,6 +46,7 @@ int Main(int argc, char** argv) {
           ReferencesCommand(),
           JobsCommand(),
           ServeCommand(),
+          AttachCommand(),
           TokensCommand(),
           BackupCommand(),
           RestoreCommand(),

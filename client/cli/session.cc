@@ -88,6 +88,14 @@ absl::StatusOr<std::filesystem::path> Session::DataDir() const {
                              "HOME is not set, so give --data-dir");
 }
 
+absl::StatusOr<LocalService> Session::OpenFolder(Access access) {
+  ASSIGN_OR_RETURN(const std::filesystem::path dir, DataDir());
+  return OpenLocalService(DataFolder(dir), access, [&] {
+    console_.Say(fmt::format(
+        "Waiting for another command that is writing to {}.", dir.string()));
+  });
+}
+
 absl::StatusOr<Client> Session::Connect(Access access) {
   std::string address = endpoint_.address;
   if (address.empty() && data_dir_.empty()) {
@@ -98,11 +106,7 @@ absl::StatusOr<Client> Session::Connect(Access access) {
     return Client::Connect(endpoint);
   }
   ASSIGN_OR_RETURN(const std::filesystem::path dir, DataDir());
-  ASSIGN_OR_RETURN(local_, OpenLocalService(DataFolder(dir), access, [&] {
-                     console_.Say(fmt::format(
-                         "Waiting for another command that is writing to {}.",
-                         dir.string()));
-                   }));
+  ASSIGN_OR_RETURN(local_, OpenFolder(access));
   return Client(local_->channels, "the server of " + dir.string());
 }
 

@@ -32,6 +32,9 @@ class Session {
   // not outlive the session. Call it once.
   absl::StatusOr<Client> Connect(Access access);
 
+  // The data folder's server, for a command that needs no client of it.
+  absl::StatusOr<LocalService> OpenFolder(Access access);
+
   // After Connect: whether the server ends with this command.
   bool embedded() const { return local_ && local_->embedded; }
 
