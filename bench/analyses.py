@@ -172,7 +172,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 
 def check_sample_size(cli: Cli) -> Iterator[Finding]:
-    for name, target in [("pbmc_zheng_sorted", 0.9), ("brain_mop.a", 0.8)]:
+    for name, target in [("pbmc_zheng_sorted", 0.9), ("brain_mop.a", 0.9)]:
         pilot, rest = split(labels_of(name), 0.2, seed=0)
         estimate = cli.sample_size(name, pilot, target)
         points = cli.sample_size(name, rest, target)["levels"][-1]["points"]

@@ -169,9 +169,10 @@ std::string JobResultText(const v1::Job& job) {
   if (!result.has_extend()) return "";
   const v1::ExtendResult& extended = result.extend();
   return fmt::format(
-      "Trained {} with {} more cells, on the {} genes that both sets have.\n",
+      "Trained {} with {} cells from clusters and {} of known types, on the {} "
+      "genes that both sets have.\n",
       extended.model(), CountText(extended.added_cells()),
-      CountText(extended.genes()));
+      CountText(extended.anchor_cells()), CountText(extended.genes()));
 }
 
 }  // namespace celltaxa

@@ -92,6 +92,7 @@ struct ExtendArgs {
   std::vector<std::string> clusters;
   std::vector<std::string> parents;
   std::string name;
+  bool clusters_only = false;
 };
 
 // The text may itself hold '='.
@@ -114,6 +115,7 @@ absl::Status RunExtend(const ExtendArgs& args, const Client& client,
   v1::ExtendSpec& extend = *spec.mutable_extend();
   extend.set_discovery(args.job);
   extend.set_name(args.name);
+  extend.set_clusters_only(args.clusters_only);
   for (const std::string& value : args.clusters) {
     ASSIGN_OR_RETURN(const auto named, ParseNumbered("--cluster", value));
     v1::ClusterName& name = *extend.add_names();
@@ -170,6 +172,8 @@ Command ExtendCommand() {
         "NUMBER=LABEL names a cluster. Repeatable", kRequired},
        {"--parent", &args->parents,
         "NUMBER=NODE puts a new type under a node of your own tree"},
+       {"--clusters-only", &args->clusters_only,
+        "Add none of the query's cells of known types"},
        {"--name", &args->name,
         "Train under this name rather than the model's"}},
       RunExtend);

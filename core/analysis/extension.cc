@@ -15,6 +15,14 @@
 namespace celltaxa {
 namespace {
 
+// Adds the level if it is new.
+int32_t CodeOf(const std::string& label, Column& labels) {
+  const auto code =
+      std::ranges::find(labels.levels, label) - labels.levels.begin();
+  if (code == std::ssize(labels.levels)) labels.levels.push_back(label);
+  return static_cast<int32_t>(code);
+}
+
 absl::StatusOr<v1::Scale> CombinedScale(v1::Scale base, v1::Scale added) {
   if (base == added && (base == v1::SCALE_COUNTS || base == v1::SCALE_AS_IS))
     return base;
@@ -93,15 +101,42 @@ absl::StatusOr<Column> NameClusters(const v1::DiscoverResult& discovery,
                               "cluster {} needs one name, of 1 to {} bytes",
                               name.cluster(), kMaxNameBytes);
     }
-    const auto code =
-        std::ranges::find(labels.levels, name.label()) - labels.levels.begin();
-    if (code == std::ssize(labels.levels))
-      labels.levels.push_back(name.label());
+    const int32_t code = CodeOf(name.label(), labels);
     for (const int cell : discovery.clusters(name.cluster() - 1).cells()) {
-      labels.codes[cell] = static_cast<int32_t>(code);
+      labels.codes[cell] = code;
     }
   }
   return labels;
+}
+
+absl::StatusOr<int> AddAnchors(const v1::ModelDescription& model,
+                               CellLabeller classify, Reference& query,
+                               const Progress& progress) {
+  constexpr float kMinConfidence = 0.8F;
+  Column& labels = query.labels;
+  std::vector<std::vector<int64_t>> cells_of_node(model.tree().nodes_size());
+  RETURN_IF_ERROR(query.scan([&](const CellMatrix& batch, int64_t cell) {
+    for (const Call& call : classify(batch)) {
+      if (call.reason == v1::STOP_REASON_UNSPECIFIED &&
+          call.confidence >= kMinConfidence &&
+          labels.codes[cell] == Column::kMissing) {
+        cells_of_node[call.node].push_back(cell);
+      }
+      ++cell;
+    }
+    return progress("labelling", static_cast<double>(cell) / query.cells());
+  }));
+  int64_t added = 0;
+  for (const v1::TypeDescription& type : model.types()) {
+    const std::vector<int64_t>& cells = cells_of_node[type.node()];
+    const int64_t count = std::min(type.cells(), std::ssize(cells));
+    if (count <= 0) continue;
+    const int32_t code = CodeOf(model.tree().nodes(type.node()).name(), labels);
+    for (int64_t i = 0; i < count; ++i)
+      labels.codes[cells[i * cells.size() / count]] = code;
+    added += count;
+  }
+  return static_cast<int>(added);
 }
 
 absl::StatusOr<Reference> CombineReferences(

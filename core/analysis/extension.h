@@ -7,9 +7,9 @@
 
 #include "absl/status/statusor.h"
 #include "celltaxa/v1/discovery.pb.h"
+#include "celltaxa/v1/model.pb.h"
 #include "celltaxa/v1/options.pb.h"
-#include "core/cells/column.h"
-#include "core/cells/reference.h"
+#include "core/analysis/discovery.h"
 
 namespace celltaxa {
 
@@ -17,6 +17,14 @@ namespace celltaxa {
 // one.
 absl::StatusOr<Column> NameClusters(const v1::DiscoverResult& discovery,
                                     const v1::ExtendSpec& spec);
+
+// Gives unlabelled cells of `query` the types that `classify` confidently calls
+// them, up to as many of each as `model` was trained on, and returns how many.
+// If only the new types came from the query, a model would take whatever is
+// peculiar to its platform for their markers.
+absl::StatusOr<int> AddAnchors(const v1::ModelDescription& model,
+                               CellLabeller classify, Reference& query,
+                               const Progress& progress);
 
 // The cells of `base` and then the labelled cells of `added`, as linear values
 // on the genes that both have, under the names that `base` gives them. Reads no

@@ -28,7 +28,14 @@ int CountBelow(const Tree& tree, int node, std::span<const int> leaves) {
 
 // The votes on one node of the joint tree, as weight times confidence.
 struct NodeVotes {
-  bool carried() const { return in_favor > for_others + for_nothing; }
+  // A model also rejects cells just for being of another platform, so that is
+  // weaker evidence than recognising one.
+  static constexpr double kRejectionWeight = 2.0 / 3;
+
+  bool rejected() const { return kRejectionWeight * for_nothing >= in_favor; }
+  bool carried() const {
+    return in_favor > for_others + kRejectionWeight * for_nothing;
+  }
   // From 0 to 1. Unopposed, it is the mean confidence of those in favour.
   double support() const {
     return in_favor > 0
@@ -109,8 +116,14 @@ class JointVote::Ballot {
           weight * vote.call->confidence * vote.voter->knows[node];
       if (vote.call->node == kRoot) {
         // A model torn between its top branches denies none of them.
-        if (vote.call->reason != v1::STOP_REASON_AMBIGUOUS)
-          count.for_nothing += against;
+        if (vote.call->reason == v1::STOP_REASON_AMBIGUOUS) continue;
+        count.for_nothing += against;
+        // Whatever doubt it has of rejecting the cell goes to its nearest type.
+        if (!vote.call->nearest.empty() &&
+            tree_.Contains(node, vote.sets[vote.call->nearest.front()].node)) {
+          count.in_favor += weight * (1 - vote.call->confidence);
+          count.weight_in_favor += weight * (1 - vote.call->confidence);
+        }
       } else if (tree_.Contains(node, set.node)) {
         count.in_favor += weight * SupportWithin(vote, node);
         count.weight_in_favor += weight;
@@ -147,10 +160,16 @@ class JointVote::Ballot {
     return candidates;
   }
 
+  bool AnyKnowsBoth(int a, int b) const {
+    return std::ranges::any_of(votes_, [&](const Vote& vote) {
+      return vote.voter->knows[a] == 1 && vote.voter->knows[b] == 1;
+    });
+  }
+
   // Climbs from the best candidate until a node is carried and sure enough.
   Call Choose(std::span<const NodeVotes> candidates) const {
     const NodeVotes& best = candidates.front();
-    if (best.for_nothing >= best.in_favor) {
+    if (best.rejected()) {
       return {.confidence = static_cast<float>(1 - best.support()),
               .reason = v1::STOP_REASON_UNLIKE_REFERENCE};
     }
@@ -168,7 +187,8 @@ class JointVote::Ballot {
                                                               rival->support())
                                             : count.support());
       if (call.node == kRoot && count.carried() &&
-          (!contested || support > 0.5) && support >= vote_.min_confidence_) {
+          (!contested || support > 0.5 || AnyKnowsBoth(node, rival->node)) &&
+          support >= vote_.min_confidence_) {
         call.node = node;
         call.confidence = static_cast<float>(support);
       }

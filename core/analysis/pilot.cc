@@ -26,15 +26,15 @@ std::vector<int64_t> PilotPositions(const Column& labels,
   for (size_t label = 0; label < counts.size(); ++label) {
     if (std::ranges::count(options.excluded_labels(), labels.levels[label]) > 0)
       counts[label] = 0;
-    if (counts[label] > 0 && counts[label] <= kMinDrawnPerType) {
+    if (counts[label] == 1) {
       rare.push_back(labels.levels[label]);
       counts[label] = 0;
     }
     usable += counts[label];
   }
   if (!rare.empty()) {
-    notes.push_back(fmt::format("Left out for having under {} cells: '{}'.",
-                                kMinDrawnPerType + 1, fmt::join(rare, "', '")));
+    notes.push_back(fmt::format("Left out for having one cell: '{}'.",
+                                fmt::join(rare, "', '")));
   }
   if (usable > kMaxPilotCells) {
     notes.push_back(
@@ -69,9 +69,8 @@ absl::StatusOr<Pilot> Pilot::Read(const Reference& reference,
   Column labels = std::move(builder).Build();
   if (labels.levels.size() < 2) {
     return kInvalidArgument("TOO_FEW_TYPES",
-                            "a pilot needs at least two types of {} cells or "
-                            "more; check the label column",
-                            kMinDrawnPerType + 1);
+                            "a pilot needs two types that have two cells or "
+                            "more; check the label column");
   }
   ASSIGN_OR_RETURN(CellMatrix cells, ReadCells(reference, positions));
   // One ordinary training checks the options, and gives the tree.

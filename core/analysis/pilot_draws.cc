@@ -14,8 +14,9 @@ Quota QuotaFor(std::span<const int64_t> cells_of_label, double share) {
   for (const int64_t cells : cells_of_label) {
     const int64_t proportional =
         std::llround(share * static_cast<double>(cells));
-    quota.of_label.push_back(static_cast<int>(std::max<int64_t>(
-        std::min(proportional, cells * 4 / 5), kMinDrawnPerType)));
+    const int64_t wanted = std::max<int64_t>(
+        std::min(proportional, cells * 4 / 5), kMinDrawnPerType);
+    quota.of_label.push_back(static_cast<int>(std::min(wanted, cells - 1)));
     quota.cells += quota.of_label.back();
   }
   return quota;

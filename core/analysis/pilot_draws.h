@@ -21,9 +21,9 @@ struct Quota {
 };
 
 // The quotas for about the `wanted` sizes, ascending, or for the default sizes
-// if none are wanted. Labels keep their proportions, but give at least
-// kMinDrawnPerType cells and hold back a fifth. Sizes that this makes nearly
-// equal are taken once. Every label has more than kMinDrawnPerType cells.
+// if none are wanted. Labels keep their proportions, but give kMinDrawnPerType
+// cells if they can and hold back a fifth, or at least one. Sizes that this
+// makes nearly equal are taken once. Every label has two cells or more.
 std::vector<Quota> PlanQuotas(std::span<const int64_t> cells_of_label,
                               std::vector<int> wanted);
 

@@ -102,8 +102,11 @@ v1::PowerLaw FitPowerLaw(std::span<const double> sizes,
 std::optional<v1::PowerLaw> FitTwoPieceLaw(std::span<const double> sizes,
                                            std::span<const double> accuracies) {
   // The later piece alone places the plateau, so it gets more of the points.
-  constexpr size_t kMinBefore = 2;
+  constexpr size_t kMinBefore = 1;
   constexpr size_t kMinAfter = 3;
+  // One more than the law has parameters.
+  constexpr size_t kMinPoints = 6;
+  if (sizes.size() < kMinPoints) return std::nullopt;
   std::optional<v1::PowerLaw> best;
   for (size_t i = kMinBefore; i + kMinAfter < sizes.size(); ++i) {
     const v1::PowerLaw law = FitPowerLaw(sizes, accuracies, sizes[i]);

@@ -70,8 +70,8 @@ absl::StatusOr<Question> PairQuestion(const Pilot& pilot,
     const int node = tree.Find(name);
     if (node == kNoNode) {
       return kInvalidArgument(
-          "BAD_PAIR", "'{}' is not a type of the pilot with at least {} cells",
-          name, kMinDrawnPerType + 1);
+          "BAD_PAIR",
+          "'{}' is not a type of the pilot that has two cells or more", name);
     }
     double cells = 0;
     for (size_t label = 0; label < counts.size(); ++label) {

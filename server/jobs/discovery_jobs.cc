@@ -1,5 +1,6 @@
 #include "server/jobs/discovery_jobs.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/analysis/discovery.h"
@@ -35,6 +36,21 @@ absl::StatusOr<v1::Job> FindDiscovery(const JobTools& tools,
   return std::move(*stored.mutable_job());
 }
 
+absl::StatusOr<Annotator> AnnotatorFor(const JobTools& tools,
+                                       const Caller& caller,
+                                       const v1::DiscoverSpec& spec,
+                                       const Reference& query) {
+  v1::AnnotateHeader header;
+  *header.mutable_models() = spec.models();
+  *header.mutable_genes() = query.genes;
+  header.set_scale(query.scale);
+  *header.mutable_options() = spec.options();
+  *header.mutable_profiles() = spec.profiles();
+  *header.mutable_joint() = spec.joint();
+  header.mutable_options()->clear_top_scores();
+  return Annotator::Open(tools.engine, caller, std::move(header));
+}
+
 v1::LabelledBatch LabelledBatchOf(const Reference& reference,
                                   const CellMatrix& cells, int64_t first) {
   v1::LabelledBatch batch;
@@ -66,16 +82,8 @@ absl::StatusOr<v1::DiscoverResult> RunDiscovery(const JobTools& tools,
                                                 const v1::DiscoverSpec& spec,
                                                 Reference query,
                                                 const Progress& progress) {
-  v1::AnnotateHeader header;
-  *header.mutable_models() = spec.models();
-  *header.mutable_genes() = query.genes;
-  header.set_scale(query.scale);
-  *header.mutable_options() = spec.options();
-  *header.mutable_profiles() = spec.profiles();
-  *header.mutable_joint() = spec.joint();
-  header.mutable_options()->clear_top_scores();
   ASSIGN_OR_RETURN(const Annotator annotator,
-                   Annotator::Open(tools.engine, caller, std::move(header)));
+                   AnnotatorFor(tools, caller, spec, query));
   const auto classify = [&](const CellMatrix& cells) {
     return annotator.Classify(cells);
   };
@@ -93,7 +101,11 @@ absl::StatusOr<ExtensionPlan> PlanExtension(const JobTools& tools,
   const v1::ExtendSpec& extend = spec.extend();
   ASSIGN_OR_RETURN(const v1::Job job, FindDiscovery(tools, caller, spec));
   const v1::DiscoverResult& discovery = job.result().discover();
-  ExtensionPlan plan = {.genes = job.spec().discover().options().genes()};
+  ExtensionPlan plan = {.discovery = job.spec().discover(),
+                        .clusters_only = extend.clusters_only()};
+  // Anchors need the model's own labels, and not a label map's.
+  *plan.discovery.mutable_models() = discovery.models();
+  plan.discovery.clear_joint();
   ASSIGN_OR_RETURN(plan.labels, NameClusters(discovery, extend));
 
   ASSIGN_OR_RETURN(const v1::Model model,
@@ -119,17 +131,33 @@ absl::StatusOr<ExtensionPlan> PlanExtension(const JobTools& tools,
   return plan;
 }
 
-absl::StatusOr<v1::Reference> StoreExtension(const JobTools& tools,
-                                             const Caller& caller,
-                                             const ExtensionPlan& plan,
-                                             Reference query,
-                                             const Progress& progress) {
+absl::StatusOr<v1::ExtendResult> StoreExtension(const JobTools& tools,
+                                                const Caller& caller,
+                                                const ExtensionPlan& plan,
+                                                Reference query,
+                                                const Progress& progress) {
   ASSIGN_OR_RETURN(OpenedReference base,
                    tools.references.Open(caller, plan.base.id()));
   query.labels = plan.labels;
-  ASSIGN_OR_RETURN(const Reference combined,
-                   CombineReferences(std::move(base.reference),
-                                     std::move(query), plan.genes));
+  v1::ExtendResult result;
+  result.set_added_cells(
+      query.cells() - std::ranges::count(query.labels.codes, Column::kMissing));
+  if (!plan.clusters_only) {
+    ASSIGN_OR_RETURN(const Annotator annotator,
+                     AnnotatorFor(tools, caller, plan.discovery, query));
+    const auto classify = [&](const CellMatrix& cells) {
+      return annotator.Classify(cells);
+    };
+    ASSIGN_OR_RETURN(
+        const int anchors,
+        AddAnchors(annotator.models().front().bound->model().description,
+                   classify, query, progress));
+    result.set_anchor_cells(anchors);
+  }
+  ASSIGN_OR_RETURN(
+      const Reference combined,
+      CombineReferences(std::move(base.reference), std::move(query),
+                        plan.discovery.options().genes()));
   v1::ReferenceHeader header;
   header.set_title(
       fmt::format("reference {} and named clusters", plan.base.id()));
@@ -146,7 +174,10 @@ absl::StatusOr<v1::Reference> StoreExtension(const JobTools& tools,
         progress("combining the cells", 1.0 * first / combined.cells()));
     return upload->Add(LabelledBatchOf(combined, cells, first));
   }));
-  return upload->Finish();
+  ASSIGN_OR_RETURN(const v1::Reference stored, upload->Finish());
+  result.set_reference(stored.id());
+  result.set_genes(stored.genes());
+  return result;
 }
 
 }  // namespace celltaxa

@@ -25,7 +25,9 @@ struct ExtensionPlan {
   v1::Reference base;
   // For each cell of the query.
   Column labels;
-  v1::GeneMatchOptions genes;
+  // The discovery, with its one model pinned.
+  v1::DiscoverSpec discovery;
+  bool clusters_only = false;
 };
 
 absl::StatusOr<ExtensionPlan> PlanExtension(const JobTools& tools,
@@ -34,12 +36,12 @@ absl::StatusOr<ExtensionPlan> PlanExtension(const JobTools& tools,
 
 // Stores the plan's reference together with the query's named cells, so that
 // the new version can be trained again and extended in its turn. Storing the
-// same cells twice gives the same reference.
-absl::StatusOr<v1::Reference> StoreExtension(const JobTools& tools,
-                                             const Caller& caller,
-                                             const ExtensionPlan& plan,
-                                             Reference query,
-                                             const Progress& progress);
+// same cells twice gives the same reference. Leaves the result's `model` empty.
+absl::StatusOr<v1::ExtendResult> StoreExtension(const JobTools& tools,
+                                                const Caller& caller,
+                                                const ExtensionPlan& plan,
+                                                Reference query,
+                                                const Progress& progress);
 
 }  // namespace celltaxa
 

@@ -59,18 +59,13 @@ absl::StatusOr<JobCommit> RunExtension(const JobTools& tools,
   ASSIGN_OR_RETURN(const ExtensionPlan plan,
                    PlanExtension(tools, caller, spec));
   ASSIGN_OR_RETURN(
-      const v1::Reference stored,
+      const v1::ExtendResult made,
       StoreExtension(tools, caller, plan, std::move(query), progress));
   ASSIGN_OR_RETURN(OpenedReference combined,
-                   tools.references.Open(caller, stored.id()));
+                   tools.references.Open(caller, made.reference()));
   ASSIGN_OR_RETURN(
       JobCommit add_model,
       RunTraining(tools, caller, plan.train, std::move(combined), progress));
-  v1::ExtendResult made;
-  made.set_reference(stored.id());
-  made.set_genes(stored.genes());
-  for (const int64_t cells : plan.labels.Counts())
-    made.set_added_cells(made.added_cells() + cells);
   return [add_model = std::move(add_model), made](Changes& changes,
                                                   v1::JobResult& result) {
     v1::JobResult trained;
