@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "client/formats/errors.h"
 #include "client/formats/label_table.h"
 
@@ -77,6 +80,22 @@ void NestLevels(std::span<const Column> levels, Labels& labels) {
   labels.labels = std::move(finest).Build();
 }
 
+// Labels are never changed, but such a pair is most likely one type.
+void NoteLookAlikes(Labels& labels) {
+  absl::flat_hash_map<std::string, const std::string*> seen;
+  for (const std::string& label : labels.labels.levels) {
+    const std::string key = absl::StrReplaceAll(absl::AsciiStrToLower(label),
+                                                {{" ", ""}, {"\u00A0", ""}});
+    const auto [entry, is_new] = seen.try_emplace(key, &label);
+    if (is_new) continue;
+    labels.notes.push_back(
+        fmt::format("the labels {} and {} differ only in spaces or letter "
+                    "case, and are kept apart",
+                    Quoted(*entry->second), Quoted(label)));
+    return;
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<Labels> ReadLabels(CellFile& file,
@@ -85,6 +104,7 @@ absl::StatusOr<Labels> ReadLabels(CellFile& file,
   ASSIGN_OR_RETURN(const std::vector<Column> levels,
                    ReadLevels(file, column_or_file, labels));
   NestLevels(levels, labels);
+  NoteLookAlikes(labels);
   const std::vector<int32_t>& codes = labels.labels.codes;
   const int64_t missing = std::ranges::count(codes, Column::kMissing);
   if (missing == std::ssize(codes)) {

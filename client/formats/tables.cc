@@ -46,16 +46,23 @@ std::vector<int> NameColumns(const TextTable& table, int64_t first_row) {
   return columns;
 }
 
-absl::StatusOr<PairColumns> OnlyPair(const TextTable& table, int64_t first_row,
-                                     const char* what) {
+// The first two columns of names.
+absl::StatusOr<PairColumns> FirstPair(const TextTable& table,
+                                      const char* what) {
+  const int64_t first_row = table.FirstFullRow();
   const std::vector<int> columns = NameColumns(table, first_row);
-  if (columns.size() != 2) {
-    return BadFile(
-        "it needs two columns, {}, but has {}; quote any name that "
-        "holds the delimiter",
-        what, columns.size());
-  }
+  if (columns.size() < 2) return BadFile("it needs two columns, {}", what);
   return PairColumns{first_row, columns[0], columns[1]};
+}
+
+// For labels, where a third column may be part of a label that lacks quotes.
+absl::StatusOr<PairColumns> OnlyPair(const TextTable& table, const char* what) {
+  ASSIGN_OR_RETURN(const PairColumns pair, FirstPair(table, what));
+  if (table.width() == pair.right + 1) return pair;
+  return BadFile(
+      "it needs two columns, {}, but has more; quote any name that holds the "
+      "delimiter",
+      what);
 }
 
 std::optional<PairColumns> FindTreeHeader(const TextTable& table) {
@@ -84,8 +91,7 @@ absl::StatusOr<std::vector<v1::TreeEdge>> ParseTree(
   ASSIGN_OR_RETURN(const TextTable table, TextTable::Read(path));
   std::optional<PairColumns> columns = FindTreeHeader(table);
   if (!columns) {
-    ASSIGN_OR_RETURN(columns,
-                     OnlyPair(table, table.FirstFullRow(), "parent and child"));
+    ASSIGN_OR_RETURN(columns, OnlyPair(table, "parent and child"));
   }
   const int last_column = std::max(
       {columns->left + 1, columns->right + 1,
@@ -164,14 +170,12 @@ absl::Status AddAnnotation(LineReader& lines, v1::GeneMap& map) {
 }
 
 absl::Status AddPairs(const TextTable& table, v1::GeneMap& map) {
-  PairColumns columns = {table.FirstFullRow()};
+  ASSIGN_OR_RETURN(PairColumns columns,
+                   FirstPair(table, "such as id and symbol"));
   const bool is_features_file =
-      columns.first_row < table.rows() &&
       table.at(columns.first_row, 2) == "Gene Expression";
-  if (!is_features_file) {
-    ASSIGN_OR_RETURN(
-        columns, OnlyPair(table, columns.first_row, "such as id and symbol"));
-  }
+  // Its ids may be numbers, but not of rows.
+  if (is_features_file) columns = {columns.first_row, 0, 1};
   for (int64_t row = columns.first_row; row < table.rows(); ++row) {
     if (is_features_file && table.at(row, 2) != "Gene Expression") continue;
     RETURN_IF_ERROR(AddPair(table.at(row, columns.left),
@@ -196,8 +200,7 @@ absl::StatusOr<v1::GeneMap> ParseGeneMap(const std::filesystem::path& path) {
 absl::StatusOr<std::vector<v1::OntologyTerm>> ParseOntology(
     const std::filesystem::path& path) {
   ASSIGN_OR_RETURN(const TextTable table, TextTable::Read(path));
-  ASSIGN_OR_RETURN(const PairColumns columns,
-                   OnlyPair(table, table.FirstFullRow(), "label and id"));
+  ASSIGN_OR_RETURN(const PairColumns columns, FirstPair(table, "label and id"));
   std::vector<v1::OntologyTerm> terms;
   for (int64_t row = columns.first_row; row < table.rows(); ++row) {
     std::string_view label = table.at(row, columns.left);
@@ -221,7 +224,7 @@ absl::StatusOr<std::vector<v1::LabelMapping>> ParseLabelMap(
     const std::filesystem::path& path) {
   ASSIGN_OR_RETURN(const TextTable table, TextTable::Read(path));
   ASSIGN_OR_RETURN(const PairColumns columns,
-                   OnlyPair(table, table.FirstFullRow(), "label and type"));
+                   OnlyPair(table, "label and type"));
   // A header is read as a row, which maps a label that no model has.
   std::vector<v1::LabelMapping> rows;
   for (int64_t row = columns.first_row; row < table.rows(); ++row) {

@@ -52,6 +52,10 @@ class RowParser {
     for (size_t i = 0; i < texts_.size(); ++i) {
       RETURN_IF_ERROR(TakeNumbers(numbers_before_[i]));
       ASSIGN_OR_RETURN(const std::string_view text, TakeField());
+      if (text_fields_[i] == 0 && (text == "Total" || text == "TOTAL")) {
+        return BadFile(
+            "a row of totals is neither a gene nor a cell; remove it");
+      }
       texts_[i].Add(i > 0 && IsMissingValue(text) ? ""
                                                   : WithoutFormulaEscape(text));
     }

@@ -4,8 +4,7 @@
 #include <lzf.h>
 #include <zstd.h>
 
-#include <algorithm>
-#include <cerrno>
+#include <cstring>
 #include <memory>
 
 #include "client/formats/errors.h"
@@ -129,7 +128,7 @@ bool Pipeline::Decode(std::span<const char> stored, uint32_t skipped,
   }
   if (stored.size() != out.size()) return false;
   if (!shuffled) {
-    std::ranges::copy(stored, out.begin());
+    std::memcpy(out.data(), stored.data(), out.size());
     return true;
   }
   const auto unshuffle = element_bytes == 2   ? Unshuffle<2>

@@ -1,9 +1,11 @@
 #include "client/formats/hdf5/node.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "client/formats/errors.h"
+#include "client/formats/hdf5/crash_guard.h"
 #include "client/formats/hdf5/filters.h"
 
 namespace celltaxa::hdf5 {
@@ -14,6 +16,13 @@ absl::Status OutsideFile(const std::string& name) {
                           "{} refers to another file, which is never opened; "
                           "save the data in one file",
                           name);
+}
+
+bool HasPlainChunks(const Handle& object) {
+  if (!object.ok() || H5Iget_type(*object) != H5I_DATASET) return false;
+  const Handle properties(H5Dget_create_plist(*object));
+  return H5Pget_layout(*properties) == H5D_CHUNKED &&
+         H5Pget_nfilters(*properties) == 0;
 }
 
 // An open attribute, and its number of elements.
@@ -48,6 +57,7 @@ absl::StatusOr<Node> Node::OpenFile(const std::filesystem::path& path) {
   // Chunks of text are read in small parts, and must stay inflated meanwhile.
   constexpr size_t kChunkCacheBytes = 16 << 20;
   Prepare();
+  BlameCrashesOn(path);
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // Network file systems refuse locks, and a notebook may hold one.
   H5Pset_file_locking(*access, false, true);
@@ -82,6 +92,13 @@ absl::StatusOr<Node> Node::Child(const std::string& child) const {
   const Handle access = WithinFile(refused);
   Handle handle(H5Oopen(id(), child.c_str(), *access));
   if (refused) return OutsideFile(Quoted(path));
+  if (HasPlainChunks(handle)) {
+    // With no cache, the library reads them straight into place.
+    const Handle uncached(H5Pcreate(H5P_DATASET_ACCESS));
+    H5Pset_chunk_cache(*uncached, 1, 0, 1);
+    handle = Handle();
+    handle = Handle(H5Dopen2(id(), child.c_str(), *uncached));
+  }
   return Adopt(std::move(handle), std::move(path));
 }
 

@@ -47,7 +47,10 @@ absl::StatusOr<NumberArray> NumberArray::Open(const Node& dataset) {
   array.chunk_ = {static_cast<int64_t>(chunk[0]),
                   static_cast<int64_t>(chunk[1])};
   ASSIGN_OR_RETURN(array.pipeline_, Pipeline::Of(*properties));
-  array.reads_chunks_ = options == 0 && array.pipeline_.decodable() &&
+  // The library misreports the stored size of a damaged plain chunk, and reads
+  // plain chunks as fast as we could.
+  array.reads_chunks_ = options == 0 && !array.pipeline_.empty() &&
+                        array.pipeline_.decodable() &&
                         H5Tequal(*file_type, array.type_) > 0;
   return array;
 }

@@ -63,10 +63,11 @@ std::span<const SampleRow> FromHeader(std::span<const SampleRow> rows,
   while (rows.size() > 2) {
     const size_t size = rows[0].fields.size();
     const std::vector<std::string>& next = rows[1].fields;
-    const bool header_follows = next.size() + 1 >= width &&
-                                IsWordField(next.back()) &&
-                                !IsWordField(rows[2].fields.back());
-    if (size + 1 >= width && !header_follows) break;
+    // Above a single column, a title is as wide as R's header.
+    const bool header_follows = size == 1 && IsWordField(next.back());
+    const bool is_comment =
+        rows[0].fields[0].starts_with('#') && IsWordField(next.back());
+    if (size + 1 >= width && !header_follows && !is_comment) break;
     rows = rows.subspan(1);
   }
   return rows;
@@ -95,6 +96,26 @@ void FindTextColumns(std::span<const SampleRow> rows, MatrixLayout& layout) {
     layout.decimal_mark = ',';
 }
 
+// Spreadsheets that part fields by semicolons part thousands by points.
+absl::Status CheckPointsAreDecimal(std::span<const SampleRow> rows) {
+  absl::Status doubt;
+  for (const SampleRow& row : rows) {
+    for (const std::string& field : row.fields) {
+      const size_t point = field.find('.');
+      if (point == std::string::npos || !IsNumberField(field)) continue;
+      if (field.size() != point + 4 || point > 3 || field[0] == '0')
+        return absl::OkStatus();
+      if (doubt.ok()) {
+        doubt = BadFile(
+            "line {}: the point in {} may part thousands or decimals; save it "
+            "without thousands separators, or with commas between fields",
+            row.line, Quoted(field));
+      }
+    }
+  }
+  return doubt;
+}
+
 }  // namespace
 
 absl::StatusOr<MatrixLayout> DetectLayout(std::string_view sample) {
@@ -111,6 +132,8 @@ absl::StatusOr<MatrixLayout> DetectLayout(std::string_view sample) {
   layout.names = rows[0].fields;
   if (layout.names.size() + 1 == width)
     layout.names.emplace(layout.names.begin());
+  if (layout.delimiter == ';')
+    RETURN_IF_ERROR(CheckPointsAreDecimal(rows.subspan(1)));
   FindTextColumns(rows.subspan(1), layout);
   // Rows may be named by numbers.
   if (layout.names[0].empty() || NamesAnAxis(layout.names[0]))

@@ -67,6 +67,12 @@ TEST_F(TablesTest, JoinsLabelsByIdHoweverTheyAreSaved) {
   }
 }
 
+TEST_F(TablesTest, PointsOutLabelsThatLookAlike) {
+  ASSERT_OK_AND_ASSIGN(const Labels labels,
+                       Join("c1,CD4 T\nc2,CD4\u00A0t\nc3,B\n"));
+  EXPECT_THAT(labels.notes, ElementsAre(HasSubstr("differ only in spaces")));
+}
+
 TEST_F(TablesTest, CountsMissingLabels) {
   ASSERT_OK_AND_ASSIGN(const Labels labels, Join("c1,NA\nc3,'=B\n"));
   EXPECT_THAT(LabelTexts(labels), ElementsAre("", "", "=B"));
@@ -116,7 +122,7 @@ TEST_F(TablesTest, ReadsTrees) {
 
 TEST_F(TablesTest, ReadsGeneMaps) {
   for (const char* table :
-       {"E1,CD4\nE9,\nE2,LYZ\n",
+       {"E1,CD4,a remark\nE9,\nE2,LYZ\n",
         "E1\tCD4\tGene Expression\nE2\tLYZ\tGene Expression\nab\tCD4\tAntibody "
         "Capture\n",
         "#!genome\n1\th\tgene\t1\t2\t.\t+\t.\tgene_id \"E1\"; gene_type \"x\"; "

@@ -84,6 +84,9 @@ TEST_F(TextMatrixTest, NamesTheFaultInABadTable) {
       ReadText(top + "LYZ,2,NA"),
       FailsWith("BAD_VALUE", "cell number 2 has the value nan for gene LYZ"));
   EXPECT_THAT(ReadText(top + "LY\xE9,2,1"), FailsWith("BAD_FILE", "not UTF-8"));
+  EXPECT_THAT(ReadText(top + "Total,1,3"), FailsWith("BAD_FILE", "totals"));
+  EXPECT_THAT(ReadText(";c1;c2\nACTB;1.200;0\nCD4;7;3\n"),
+              FailsWith("BAD_FILE", "'1.200' may part thousands"));
   EXPECT_THAT(ReadText(""), FailsWith("BAD_FILE", "empty"));
 }
 
