@@ -4,9 +4,9 @@ import importlib
 import queue
 import shutil
 import subprocess
-import sys
 
 import anndata
+import celltaxa
 import grpc
 import scipy.sparse
 from google.protobuf import symbol_database
@@ -20,7 +20,8 @@ def generate_stubs(folder):
     subprocess.run(
         ["protoc", f"--python_out={folder}", f"--grpc_out={folder}", plugin, *protos], cwd=ROOT / "proto", check=True
     )
-    sys.path.insert(0, str(folder))
+    # The stubs are celltaxa.v1, inside the name of the Python package.
+    celltaxa.__path__.append(str(folder / "celltaxa"))
     files = [importlib.import_module(f"celltaxa.v1.{proto.stem}_pb2").DESCRIPTOR for proto in protos]
     return {
         method.name: method

@@ -36,6 +36,18 @@ def eventually(check, seconds=30):
     return result
 
 
+def make_certificate(folder, name):
+    """A self-signed certificate for loopback, which is its own authority, and its key."""
+    cert, key = folder / f"{name}.pem", folder / f"{name}.key"
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        ["openssl", *request.split(), "-subj", f"/CN={name}", "-out", cert, "-keyout", key],
+        check=True,
+        capture_output=True,
+    )
+    return cert, ["--tls-cert", cert, "--tls-key", key]
+
+
 class Cli:
     """The command, with flags that every call gets, such as --data-dir."""
 

@@ -1,13 +1,12 @@
 """Tokens, roles, ownership and TLS."""
 
 import socket
-import subprocess
 from types import SimpleNamespace
 
 import grpc
 import pytest
 from api import OpenStream, reason_of
-from harness import Cli, eventually
+from harness import Cli, eventually, make_certificate
 
 ANNOTATE = {"annotate", "train", "administer"}
 TRAIN = {"train", "administer"}
@@ -108,18 +107,6 @@ def test_refuses_to_listen_beyond_loopback_unprotected(cli, tmp_path):
     assert "needs --tokens" in cli.error("serve", "--listen", "[::]:0")
     assert "clear text" in cli.error("serve", "--listen", "0.0.0.0:0", "--tokens", tmp_path / "absent")
     assert not (tmp_path / "data").exists()
-
-
-def make_certificate(folder, name):
-    """A self-signed certificate for loopback, which is its own authority, and its key."""
-    cert, key = folder / f"{name}.pem", folder / f"{name}.key"
-    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(
-        ["openssl", *request.split(), "-subj", f"/CN={name}", "-out", cert, "-keyout", key],
-        check=True,
-        capture_output=True,
-    )
-    return cert, ["--tls-cert", cert, "--tls-key", key]
 
 
 def test_tls_with_client_certificates(serve, connect, tmp_path):

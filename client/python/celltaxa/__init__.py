@@ -1,0 +1,56 @@
+"""Labels the cells of an AnnData by type.
+
+    celltaxa.train(reference, labels="cell_type", name="pancreas")
+    celltaxa.annotate(adata, model="pancreas")
+
+The `celltaxa` program does the science. This package sends it cells, and makes tables of its answers.
+"""
+
+import pkgutil
+
+from celltaxa._annotate import annotate
+from celltaxa._discover import Discovery, discover, extend
+from celltaxa._errors import Error
+from celltaxa._evaluate import Evaluation, evaluate
+from celltaxa._options import Options, QueryOptions, TrainOptions
+from celltaxa._registry import (
+    cancel_job,
+    delete_job,
+    delete_model,
+    delete_reference,
+    describe_model,
+    jobs,
+    models,
+    references,
+)
+from celltaxa._sample_size import SampleSize, sample_size
+from celltaxa._server import Server
+from celltaxa._train import train
+
+__all__ = [
+    "Discovery",
+    "Error",
+    "Evaluation",
+    "Options",
+    "QueryOptions",
+    "SampleSize",
+    "Server",
+    "TrainOptions",
+    "annotate",
+    "cancel_job",
+    "delete_job",
+    "delete_model",
+    "delete_reference",
+    "describe_model",
+    "discover",
+    "evaluate",
+    "extend",
+    "jobs",
+    "models",
+    "references",
+    "sample_size",
+    "train",
+]
+
+# protoc puts its stubs in celltaxa.v1, which this package would otherwise hide.
+__path__ = pkgutil.extend_path(__path__, __name__)

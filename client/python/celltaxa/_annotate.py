@@ -1,0 +1,62 @@
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+from anndata import AnnData
+
+from celltaxa._anndata import obs_column, texts
+from celltaxa._cells import Cells, open_cells
+from celltaxa._columns import COLUMN_NAMES, CallTable
+from celltaxa._options import QueryOptions, header_fields
+
+
+def annotate(
+    adata: AnnData,
+    model: str | Sequence[str],
+    *,
+    clusters: str | None = None,
+    key_added: str = "celltaxa",
+    **options: Unpack[QueryOptions],
+) -> None:
+    """Labels each cell, in `adata.obs["celltaxa_label"]` and the columns beside it.
+
+    `model` is NAME, NAME@VERSION, NAME@ALIAS or a set, and a list of them gives joint calls. `clusters` names a column
+    of obs, and adds each cluster's majority call. `key_added` is the columns' prefix, and the key in `uns` that
+    records the model. An earlier run's columns are replaced. After an error `adata` is unchanged.
+    """
+    fields = header_fields(model, options)
+    groups = None if clusters is None else texts(obs_column(adata, clusters))
+    with open_cells(adata, options) as cells:
+        header = cells.header(fields, options.get("fit_to_query", False))
+        start, table = label_cells(cells, header)
+    columns = table.columns() | ({} if groups is None else table.cluster_columns(groups))
+    add_results(cells, header, start, columns, key_added)
+
+
+def label_cells(cells: Cells, header: Any) -> tuple[Any, CallTable]:
+    """The stream's AnnotateStart, and its calls."""
+    connection = cells.connection
+    with connection.bar("labelling", cells.adata.n_obs) as bar:
+        responses = connection.stream("Annotate", cells.requests("Annotate", header, bar))
+        start = next(responses).start
+        cells.report(start)
+        table = CallTable(start, header.options.top_scores, connection.schema.type("celltaxa.v1.Call"))
+        for response in responses:
+            table.add(response.results.calls)
+    return start, table
+
+
+def add_results(cells: Cells, header: Any, start: Any, columns: dict[str, Any], key: str) -> None:
+    adata, prefix = cells.adata, f"{key}_"
+    names = map(str, adata.obs.columns)
+    old = [name for name in names if name.startswith(prefix) and COLUMN_NAMES.fullmatch(name.removeprefix(prefix))]
+    adata.obs = adata.obs.drop(columns=old).assign(**{prefix + name: column for name, column in columns.items()})
+    for name in old:
+        # scanpy's palette goes with the old categories.
+        adata.uns.pop(f"{name}_colors", None)
+    adata.uns[key] = {
+        "model": ", ".join(model.model for model in start.models),
+        "model_digest": ", ".join(model.digest for model in start.models),
+        "layer": cells.layer,
+        "scale": cells.scale,
+        "fit_to_query": "true" if header.profiles else "false",
+    }

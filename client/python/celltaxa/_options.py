@@ -1,0 +1,96 @@
+"""The keyword arguments that several functions share. docs/python.md describes them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from celltaxa._server import Server
+
+# A mapping, a Series, or pairs. Only pairs can repeat the first name.
+Pairs = Mapping[str, str] | Iterable[tuple[str, str]]
+
+
+class Options(TypedDict, total=False):
+    """For every function that takes cells."""
+
+    layer: str | None
+    scale: Literal["counts", "linear", "ln", "log2", "as-is"] | None
+    gene_column: str | None
+    server: Server | str | None
+    progress: bool
+
+
+class QueryOptions(Options, total=False):
+    """For applying models."""
+
+    min_confidence: float | None
+    top_scores: int
+    fit_to_query: bool
+    across_species: bool
+    gene_map: Pairs
+    label_map: Pairs
+    model_weights: Sequence[float]
+    ensemble: Mapping[str, Any]
+    markers: Mapping[str, Any]
+
+
+class TrainOptions(Options, total=False):
+    """For training."""
+
+    method: Literal["linear", "ensemble", "markers"]
+    seed: int
+    tree: Iterable[tuple[str, str]]
+    tree_builder: Literal["hopach", "complete-linkage"]
+    max_children: int
+    exclude_labels: str | Sequence[str]
+    ontology: Pairs
+    ensemble: Mapping[str, Any]
+    markers: Mapping[str, Any]
+
+
+def check_keywords(options: Mapping[str, Any], kind: Any) -> None:
+    for name in options:
+        if name not in kind.__annotations__:
+            raise TypeError(f"unexpected keyword argument {name!r}; the options are: {', '.join(kind.__annotations__)}")
+
+
+def as_list(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def pairs_as(first: str, second: str, pairs: Any) -> list[dict[str, str]]:
+    return [{first: left, second: right} for left, right in (pairs.items() if hasattr(pairs, "items") else pairs)]
+
+
+def header_fields(model: str | Sequence[str], options: QueryOptions) -> dict[str, Any]:
+    """Those of an AnnotateHeader that do not depend on the cells."""
+    check_keywords(options, QueryOptions)
+    names = pairs_as("left", "right", options.get("gene_map", ()))
+    # A table's blanks come as NaN.
+    names = [pair for pair in names if all(isinstance(name, str) for name in pair.values())]
+    gene_map = {side: [pair[side] for pair in names] for side in ["left", "right"]}
+    return {
+        "models": as_list(model),
+        "options": {
+            **{name: options.get(name) for name in ["min_confidence", "top_scores", "ensemble", "markers"]},
+            "genes": {"across_species": options.get("across_species"), "maps": [gene_map] if names else []},
+        },
+        "joint": {
+            "label_map": pairs_as("label", "type", options.get("label_map", ())),
+            "weights": options.get("model_weights"),
+        },
+    }
+
+
+def train_fields(options: TrainOptions) -> dict[str, Any]:
+    """Those of the API's TrainOptions."""
+    check_keywords(options, TrainOptions)
+    return {
+        **{name: options.get(name) for name in ["method", "seed", "ensemble", "markers"]},
+        "tree": {
+            "edges": pairs_as("parent", "child", options.get("tree", ())),
+            "builder": options.get("tree_builder"),
+            "max_children": options.get("max_children"),
+        },
+        "excluded_labels": as_list(options.get("exclude_labels", ())),
+        "ontology": pairs_as("label", "id", options.get("ontology", ())),
+    }
