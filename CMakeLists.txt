@@ -13,6 +13,9 @@ add_subdirectory(transport)
 add_subdirectory(server)
 add_subdirectory(client)
 
+include(cmake/Install.cmake)
+include(cmake/Packaging.cmake)
+
 if(CELLTAXA_TESTS)
   enable_testing()
   add_subdirectory(tests)

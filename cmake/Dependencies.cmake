@@ -1,22 +1,7 @@
 # scripts/packages.txt lists the Debian packages that provide these.
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-# Debian ships no Protobuf config file, so the module must run before gRPC's.
-find_package(Protobuf MODULE REQUIRED)
-find_package(gRPC CONFIG REQUIRED)
-find_package(absl CONFIG REQUIRED)
-find_package(Boost 1.74 CONFIG REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/ClientDependencies.cmake)
 find_package(CLI11 CONFIG REQUIRED)
-find_package(Eigen3 3.4 CONFIG REQUIRED)
-# Eigen would otherwise order a product's sums by the machine's cache sizes.
-target_compile_definitions(Eigen3::Eigen INTERFACE EIGEN_NO_CPUID)
-find_package(fmt CONFIG REQUIRED)
-find_package(hwy CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(RocksDB CONFIG REQUIRED)
-find_package(TBB CONFIG REQUIRED)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(file_formats REQUIRED IMPORTED_TARGET
-  hdf5 libdeflate liblzf libzstd zlib)

@@ -1,5 +1,6 @@
 function(celltaxa_configure target)
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   # Sizes and indices are `int`, as in Google's style.
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Werror -Wno-sign-compare -Wno-missing-field-initializers)

@@ -24,7 +24,7 @@ function(celltaxa_proto_library name)
   set_target_properties(${name} PROPERTIES
     UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
   target_compile_options(${name} PRIVATE -O1)
-  target_include_directories(${name} SYSTEM PUBLIC ${out})
+  target_include_directories(${name} SYSTEM PUBLIC $<BUILD_INTERFACE:${out}>)
   target_link_libraries(${name} PUBLIC protobuf::libprotobuf ${ARG_DEPS})
 endfunction()
 

@@ -42,4 +42,3 @@ target_link_libraries(celltaxa PRIVATE cli)
 celltaxa_configure(celltaxa)
 set_target_properties(celltaxa PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS celltaxa)
