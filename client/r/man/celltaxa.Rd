@@ -1,0 +1,43 @@
+\name{celltaxa}
+\alias{celltaxa}
+\alias{celltaxa_annotate}
+\alias{celltaxa_evaluate}
+\alias{celltaxa_run}
+\alias{celltaxa_train}
+\title{Label single cells by type}
+\description{
+Train a model on labelled cells, label other cells with it, and measure it. Each function runs the
+\command{celltaxa} program, which must be on the \env{PATH} or named by \env{CELLTAXA_BIN}.
+}
+\usage{
+celltaxa_annotate(x, model, ..., clusters = NULL, assay = NULL, layer = NULL)
+celltaxa_train(x, labels, name, ..., donors = NULL, assay = NULL, layer = NULL)
+celltaxa_evaluate(x, model, labels, ..., assay = NULL, layer = NULL)
+celltaxa_run(..., quiet = FALSE)
+}
+\arguments{
+\item{x}{A Seurat object or a SingleCellExperiment.}
+\item{model}{\code{"NAME"}, \code{"NAME@VERSION"} or \code{"NAME@ALIAS"}. Several give joint calls.}
+\item{labels}{The name of a column of the cells. Training takes several, from coarse to fine.}
+\item{name}{The name of the model, whose next version is trained.}
+\item{clusters}{The name of a column of clusters, to add each one's majority call.}
+\item{donors}{The name of a column of donors, to measure recall on unseen ones.}
+\item{assay}{By default \code{"RNA"} for Seurat, and otherwise \code{"counts"} or \code{"logcounts"}.}
+\item{layer}{For Seurat; by default \code{"counts"}, or \code{"data"} if that is empty.}
+\item{...}{The command's flags, with underscores for hyphens, as in \code{min_confidence = 0.9}.
+  \code{TRUE} sets a switch, and a vector repeats a flag. Unnamed arguments go as they are.}
+\item{quiet}{Whether to hide the program's messages. The other functions take it too.}
+}
+\value{
+\code{celltaxa_annotate} returns \code{x} with the columns \code{celltaxa_label},
+\code{celltaxa_status}, \code{celltaxa_confidence} and others, in place of an earlier run's.
+The others return the command's JSON, as lists and data frames.
+}
+\examples{
+\dontrun{
+celltaxa_train(reference, labels = "cell_type", name = "pancreas")
+query <- celltaxa_annotate(query, model = "pancreas")
+table(query$celltaxa_label)
+celltaxa_run("models", "list")$models
+}
+}

@@ -1,0 +1,55 @@
+Sys.unsetenv("CELLTAXA_SERVER")
+Sys.setenv(CELLTAXA_DATA_DIR = tempfile("data"))
+model <- celltaxa_train(simulate_cells(1), c("lineage", "fine, type"), "sim", quiet = TRUE)
+query <- simulate_cells(2)
+truth <- query[["fine, type"]]
+label <- function(x, ...) celltaxa_annotate(x, "sim", quiet = TRUE, ...)
+labelled <- label(query)
+
+test_that("labels come back as they went in, on the tree that the columns gave", {
+  expect_equal(model$version, 1)
+  expect_s3_class(labelled$celltaxa_label, "factor")
+  expect_identical(as.character(labelled$celltaxa_label), truth)
+  expect_identical(as.character(labelled$celltaxa_level_1), query$lineage)
+  expect_type(labelled$celltaxa_confidence, "double")
+  expect_true(all(is.na(labelled$celltaxa_reason)))
+})
+
+test_that("a Seurat object is labelled from RNA, whatever its default assay", {
+  object <- as_seurat(query)
+  object[["ADT"]] <- SeuratObject::CreateAssayObject(SummarizedExperiment::assay(query)[1:3, ])
+  SeuratObject::DefaultAssay(object) <- "ADT"
+  expect_equal(unname(label(object)$celltaxa_confidence), labelled$celltaxa_confidence)
+})
+
+test_that("logarithms do, and the genes' names may be in rowData", {
+  counts <- SummarizedExperiment::assay(query)
+  logs <- log2(1 + t(t(counts) / colSums(counts)) * 1e4)
+  dimnames(logs) <- list(sprintf("ENSG%011d", seq_len(nrow(logs))), NULL)
+  other <- SingleCellExperiment::SingleCellExperiment(list(logcounts = logs))
+  SummarizedExperiment::rowData(other)$Symbol <- rownames(counts)
+  expect_identical(label(other)$celltaxa_label, labelled$celltaxa_label)
+})
+
+test_that("flags are passed on, and a new run replaces the old columns", {
+  scored <- label(query, top_scores = 2, clusters = "lineage", fit_to_query = FALSE)
+  expect_identical(as.character(scored$celltaxa_top_1), truth)
+  expect_equal(unique(scored$celltaxa_cluster_share), 0.5)
+  expect_null(label(scored)$celltaxa_top_1)
+})
+
+test_that("other commands return their JSON", {
+  expect_equal(celltaxa_evaluate(query, "sim", "fine, type", quiet = TRUE)$strict_accuracy, 1)
+  expect_true("sim" %in% celltaxa_run("models", "list")$models$name)
+})
+
+test_that("errors name the cause", {
+  expect_error(celltaxa_annotate(query, "absent", quiet = TRUE), "absent")
+  expect_error(celltaxa_train(query, "kind", "sim"), "no column 'kind'; it has: fine, type")
+  expect_error(label(query, assay = "spliced"), "no assay 'spliced'; it has: counts")
+  expect_error(label(query, colour = "red"), "--colour")
+  expect_error(label(data.frame()), "Seurat object or a SingleCellExperiment")
+  SummarizedExperiment::assay(query)[2, 3] <- -1
+  expect_error(label(query), "cell3")
+  expect_length(list.files(tempdir(), "^celltaxa"), 0)
+})
