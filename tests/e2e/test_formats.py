@@ -125,3 +125,13 @@ def test_damaged_files_never_crash(cli, sample, name, tmp_path):
         victim.write_bytes(damaged.tobytes())
         done = cli.run("inspect", path)
         assert done.returncode == 0 or (done.returncode == 1 and str(path) in done.stderr), done.stderr
+
+
+@needs_shared
+def test_damage_that_crashes_the_hdf5_library_is_an_error(cli, tmp_path):
+    damaged = bytearray((SHARED / "data/formats/BPCells/mini_mat.anndata-v0.10.9.h5ad").read_bytes())
+    damaged[11090] = 0  # HDF5 1.10.8 dies of this
+    (tmp_path / "x.h5ad").write_bytes(damaged)
+    error = cli.error("inspect", tmp_path / "x.h5ad")
+    assert "x.h5ad" in error
+    assert "damaged" in error

@@ -1,5 +1,6 @@
 """Saves an AnnData of counts in each format and scale, as other tools do."""
 
+import ctypes
 import gzip
 
 import anndata
@@ -130,10 +131,36 @@ def retyped(data, path, values, indices, **layout):
     return path
 
 
+def zstd(data, path):
+    """The values as one chunk, the way hdf5plugin's filter 32015 stores it."""
+    plain = data.X.data.astype("f4").tobytes()
+    packed = ctypes.create_string_buffer(2 * len(plain))
+    sizes = ctypes.c_size_t(len(packed)), ctypes.c_size_t(len(plain))
+    size = ctypes.CDLL("libzstd.so.1").ZSTD_compress(packed, sizes[0], plain, sizes[1], 1)
+    layout = {"shape": data.X.data.shape, "chunks": data.X.data.shape, "dtype": "f4", "allow_unknown_filter": True}
+    replace_dataset(h5ad(data, path), "X/data", lambda _: None, compression=32015, **layout)
+    with h5py.File(path, "a") as file:
+        file["X/data"].id.write_direct_chunk((0,), packed.raw[:size])
+    return path
+
+
+def unwritten_chunks(data, path):
+    """Dense, and written only where a gene has values, so that the other chunks do not exist."""
+    values = data.X.toarray()
+    layout = {"shape": data.shape, "dtype": "f4", "chunks": (8, 1), "compression": "gzip"}
+    replace_dataset(dense(data, path, "f4"), "X", lambda _: None, **layout)
+    with h5py.File(path, "a") as file:
+        for gene in range(data.n_vars):
+            begin = np.argmax(values[:, gene] > 0)
+            file["X"][begin:, gene] = values[begin:, gene]
+    return path
+
+
 # Each takes the cells and a folder, and returns the path that it wrote.
 FORMATS = {
     "gzip": lambda data, at: h5ad(data, at / "x.h5ad", compression="gzip"),
     "lzf": lambda data, at: h5ad(data, at / "x.h5ad", compression="lzf"),
+    "zstd": lambda data, at: zstd(data, at / "x.h5ad"),
     "csc": lambda data, at: h5ad(with_values(data, data.X.tocsc()), at / "x.h5ad"),
     "unsorted": lambda data, at: h5ad(unsorted(data), at / "x.h5ad"),
     "unsigned": lambda data, at: retyped(data, at / "x.h5ad", "u2", "u2", compression="lzf", shuffle=True),
@@ -142,6 +169,7 @@ FORMATS = {
     "checksums": lambda data, at: retyped(data, at / "x.h5ad", "i4", "i4", compression="gzip", fletcher32=True),
     "dense": lambda data, at: dense(data, at / "x.h5ad", "f8"),
     "dense by gene": lambda data, at: dense(data, at / "x.h5ad", "i4", chunks=(data.n_obs, 7), compression="gzip"),
+    "unwritten chunks": lambda data, at: unwritten_chunks(data, at / "x.h5ad"),
     "raw": lambda data, at: h5ad(centred_with_raw(data), at / "x.h5ad"),
     "layer": lambda data, at: h5ad(centred_with_layer(data), at / "x.h5ad"),
     "10x 2": lambda data, at: tenx(data, at / "x.h5", 2),
