@@ -175,6 +175,7 @@ def test_discovering_a_type_and_teaching_it(sample, cli, tmp_path):
     ("arguments", "kind", "text"),
     [
         ({"model": "absent"}, celltaxa.Error, "absent"),
+        ({"fit_to_query": True}, celltaxa.Error, "leave out fit_to_query="),
         ({"min_confidance": 1}, TypeError, "min_confidence"),
         ({"layer": "spliced"}, KeyError, "the layers are: X"),
         ({"clusters": "leiden"}, KeyError, "its columns are: "),
@@ -208,6 +209,17 @@ def test_a_file_that_cannot_be_read_to_its_end_stores_nothing(query, tmp_path):
     with pytest.raises(OSError, match="read"):
         celltaxa.train(adata, "cell_type", "bad", layer="X", scale="counts")
     assert celltaxa.references().empty
+
+
+def test_an_interrupt_cancels_the_job(query, serve, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    serve()
+    monkeypatch.setattr("tqdm.auto.tqdm.set_description", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        celltaxa.sample_size(query, "cell_type", draws=200, sizes=[25, 50, 75, 100], method="ensemble")
+    assert celltaxa.jobs()["state"].tolist() == ["cancelled"]
 
 
 def test_tokens_and_tls(query, serve, tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ from tqdm.auto import tqdm
 
 from celltaxa._errors import Error
 from celltaxa._messages import fetch_schema, to_dict
+from celltaxa._options import with_keywords
 from celltaxa._server import Server, open_channel
 
 
@@ -21,7 +22,7 @@ def warn(note: str) -> None:
     level, frame = 1, sys._getframe()
     while frame.f_back and Path(frame.f_code.co_filename).parent == Path(__file__).parent:
         level, frame = level + 1, frame.f_back
-    warnings.warn(note, stacklevel=level)
+    warnings.warn(with_keywords(note), stacklevel=level)
 
 
 class Connection:
@@ -99,7 +100,7 @@ class Connection:
                 self.call("CancelJob", id=job.id)
             raise
         if not job.HasField("result"):
-            raise Error(f"job {job.id}: {job.error.message}", job.error.reason)
+            raise Error(f"job {job.id}: {with_keywords(job.error.message)}", job.error.reason)
         return job
 
 
@@ -109,7 +110,7 @@ def _error_of(error: Any) -> Error:
         advice = "check that it is running, and that both sides agree on TLS"
         return Error(f"cannot reach the server; {advice} ({error.details()})", error.code().name)
     cell = details.get("celltaxa-cell")
-    return Error(error.details(), details["celltaxa-reason"], None if cell is None else int(cell))
+    return Error(with_keywords(error.details()), details["celltaxa-reason"], None if cell is None else int(cell))
 
 
 @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """Reads any matrix that an AnnData may hold, a few cells at a time."""
 
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +37,12 @@ def _blocks(matrix: Any) -> Iterator[Any]:
     layout = _layout(matrix)
     if layout == "csr" and scipy.sparse.issparse(matrix):
         yield matrix
+    elif layout == "csr":
+        # On disk. anndata 0.8 would read a range of rows one row at a time.
+        stored = matrix.group
+        yield SimpleNamespace(
+            shape=matrix.shape, indptr=stored["indptr"][:], indices=stored["indices"], data=stored["data"]
+        )
     elif layout == "csc":
         # Any range of rows takes a pass over all the columns, so the ranges are few and large.
         height = max(_BATCH_CELLS, -(-cells // _COLUMN_MAJOR_PASSES))
@@ -44,7 +51,7 @@ def _blocks(matrix: Any) -> Iterator[Any]:
             strips = (matrix[:, left : min(left + width, genes)] for left in range(0, genes, width))
             yield scipy.sparse.hstack([strip[top : top + height] for strip in strips], format="csc").tocsr()
     else:
-        height = _BATCH_CELLS if layout == "csr" else max(1, _BLOCK_VALUES // genes)
+        height = max(1, _BLOCK_VALUES // genes)
         for top in range(0, cells, height):
             block = matrix[top : min(top + height, cells)]
             yield scipy.sparse.csr_matrix(block if scipy.sparse.issparse(block) else np.asarray(block, np.float32))

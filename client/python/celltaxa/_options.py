@@ -1,5 +1,6 @@
 """The keyword arguments that several functions share. docs/python.md describes them."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
@@ -51,6 +52,13 @@ def check_keywords(options: Mapping[str, Any], kind: Any) -> None:
     for name in options:
         if name not in kind.__annotations__:
             raise TypeError(f"unexpected keyword argument {name!r}; the options are: {', '.join(kind.__annotations__)}")
+
+
+def with_keywords(text: str) -> str:
+    """A server's message, with its advice in Python's terms: --gene-map becomes gene_map=."""
+    for name in QueryOptions.__annotations__ | TrainOptions.__annotations__:
+        text = re.sub(rf"--{name.replace('_', '-')}(?![\w-])", f"{name}=", text)
+    return text
 
 
 def as_list(names: str | Iterable[str]) -> list[str]:
