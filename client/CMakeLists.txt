@@ -16,4 +16,7 @@ celltaxa_library(client
     retry.cc
   DEPS cli_proto formats method services_proto transport absl::synchronization absl::time)
 
+add_subdirectory(web)
+add_subdirectory(report)
+add_subdirectory(portal)
 add_subdirectory(cli)

@@ -35,7 +35,7 @@ install(TARGETS ${client_libraries} EXPORT celltaxa-targets
   INCLUDES DESTINATION ${headers})
 install(DIRECTORY client core transport ${PROJECT_BINARY_DIR}/generated/
   DESTINATION ${headers} COMPONENT dev FILES_MATCHING PATTERN "*.h"
-  REGEX "/(client/(cli|portal|python|r|report)|core/(analysis|model|simulation|methods/[a-z]+))$"
+  REGEX "/(client/(cli|portal|python|r|report|web)|core/(analysis|model|simulation|methods/[a-z]+))$"
   EXCLUDE)
 install(EXPORT celltaxa-targets NAMESPACE celltaxa:: DESTINATION ${package}
   COMPONENT dev)

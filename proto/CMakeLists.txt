@@ -68,3 +68,9 @@ celltaxa_proto_library(cli_proto PROTOS
   celltaxa/cli/v1/output.proto
   DEPS services_proto
 )
+
+celltaxa_proto_library(web_proto PROTOS
+  celltaxa/cli/v1/event.proto
+  celltaxa/cli/v1/report.proto
+  DEPS services_proto
+)

@@ -22,19 +22,23 @@ celltaxa_library(cli
     joint_flags.cc
     model_text.cc
     models_command.cc
+    portal_command.cc
     query_flags.cc
     references_command.cc
+    report_file.cc
     sample_size_command.cc
     serve_command.cc
     session.cc
     sets_command.cc
     simulate_command.cc
+    stop_signal.cc
     text.cc
     tokens_command.cc
     train_command.cc
     write_results.cc
     written.cc
   DEPS cli_proto cli_support client server simulation)
+target_link_libraries(cli PUBLIC portal)
 target_compile_options(cli PRIVATE -Og)
 
 add_executable(celltaxa main.cc)

@@ -9,11 +9,13 @@
 #include "absl/strings/str_split.h"
 #include "client/cli/commands.h"
 #include "client/cli/query_flags.h"
+#include "client/cli/report_file.h"
 #include "client/cli/session.h"
 #include "client/cli/text.h"
 #include "client/cli/write_results.h"
 #include "client/formats/errors.h"
 #include "client/formats/labels.h"
+#include "client/report/call_figures.h"
 #include "client/results/cluster_calls.h"
 #include "client/results/output_names.h"
 #include "core/base/status.h"
@@ -27,6 +29,7 @@ struct AnnotateArgs {
   int top_scores = 0;
   std::string shard = "0/1";
   std::string clusters;
+  std::string report;
   QueryFlags query;
 };
 
@@ -53,6 +56,7 @@ class SampleAnnotator {
   // Appends what a person should see to `text`.
   absl::StatusOr<cli::v1::AnnotationSummary> Run(const std::string& file,
                                                  const std::string& output,
+                                                 const std::string& report_path,
                                                  std::string& text) {
     Console& console = session_.console();
     ASSIGN_OR_RETURN(const auto shard, ParseShard(args_.shard));
@@ -71,8 +75,10 @@ class SampleAnnotator {
     inputs.insert(inputs.end(), args_.files.begin(), args_.files.end());
     inputs.insert(inputs.end(), query_.gene_maps.begin(),
                   query_.gene_maps.end());
-    ASSIGN_OR_RETURN(auto writer,
-                     NewResultWriter(output, source, std::move(inputs)));
+    ASSIGN_OR_RETURN(auto writer, NewResultWriter(output, source, inputs));
+    inputs.emplace_back(output);
+    ASSIGN_OR_RETURN(auto report,
+                     ReportFile::Open(report_path, file, std::move(inputs)));
     if (!args_.clusters.empty()) {
       writer = WithClusterCalls(std::move(writer), std::move(clusters.labels));
     }
@@ -84,9 +90,15 @@ class SampleAnnotator {
                      query_.Header(*client_, source, console));
     header.mutable_options()->set_top_scores(args_.top_scores);
     RETURN_IF_ERROR(source.Restart(shard.first, shard.second));
-    ASSIGN_OR_RETURN(const CallTally tally,
-                     WriteResults(*client_, source, header, query_.streams, {},
-                                  *writer, console));
+    CallFigures figures(source);
+    ASSIGN_OR_RETURN(
+        const CallTally tally,
+        WriteResults(*client_, source, header, query_.streams, {}, *writer,
+                     console, report.wanted() ? &figures : nullptr));
+    if (report.wanted()) {
+      ASSIGN_OR_RETURN(const auto drawn, figures.Finish(console.progress()));
+      RETURN_IF_ERROR(report.Write(drawn));
+    }
 
     cli::v1::AnnotationSummary summary;
     summary.set_input(ValidUtf8(file));
@@ -113,16 +125,25 @@ absl::Status RunAnnotate(const AnnotateArgs& args, Session& session) {
   SampleAnnotator annotator(args, session);
   std::string text;
   if (args.files.size() == 1 && !NamesEachSample(args.output)) {
-    ASSIGN_OR_RETURN(const auto summary,
-                     annotator.Run(args.files.front(), args.output, text));
+    ASSIGN_OR_RETURN(
+        const auto summary,
+        annotator.Run(args.files.front(), args.output, args.report, text));
     return session.Show(summary, text);
+  }
+  std::vector<std::string> reports(args.files.size());
+  if (args.report.find("{}") != std::string::npos) {
+    ASSIGN_OR_RETURN(reports, PrepareSampleOutputs(args.report, args.files));
+  } else if (!args.report.empty()) {
+    return kInvalidArgument(
+        "BAD_OPTION",
+        "--report needs {{}} for each sample's name, as in {{}}.html");
   }
   ASSIGN_OR_RETURN(const std::vector<std::string> outputs,
                    PrepareSampleOutputs(args.output, args.files));
   cli::v1::SampleSummaries summaries;
   for (size_t i = 0; i < outputs.size(); ++i) {
     // One bad sample does not cost the others their results.
-    auto summary = annotator.Run(args.files[i], outputs[i], text);
+    auto summary = annotator.Run(args.files[i], outputs[i], reports[i], text);
     if (summary.ok()) {
       *summaries.add_samples() = *std::move(summary);
     } else {
@@ -156,7 +177,8 @@ Command AnnotateCommand() {
                  "A column or table of your clusters, to add each one's "
                  "majority call"},
                 {"--shard", &args->shard,
-                 "I/N labels only part I, from 0, of N equal parts"}},
+                 "I/N labels only part I, from 0, of N equal parts"},
+                ReportFlag(&args->report)},
       .run = [args](Session& session) { return RunAnnotate(*args, session); }};
   command.AddFlags(args->query.Flags());
   return command;

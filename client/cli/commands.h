@@ -14,6 +14,7 @@ Command ExtendCommand();
 Command InspectCommand();
 Command JobsCommand();
 Command ModelsCommand();
+Command PortalCommand();
 Command ReferencesCommand();
 Command RestoreCommand();
 Command SampleSizeCommand();

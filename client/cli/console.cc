@@ -7,6 +7,7 @@
 
 #include "absl/time/clock.h"
 #include "client/cli/text.h"
+#include "client/portal/events.h"
 #include "fmt/core.h"
 
 namespace celltaxa {
@@ -23,12 +24,15 @@ void Console::Print(std::string_view text) {
 void Console::Say(std::string_view remark) {
   const std::lock_guard lock(mutex_);
   EraseBar();
-  std::fputs((Printable(remark) + '\n').c_str(), stderr);
+  const std::string line =
+      EventsWanted() ? NoteLine(remark) : Printable(remark) + '\n';
+  std::fputs(line.c_str(), stderr);
 }
 
 Progress Console::progress() {
   return [this](std::string_view stage, double fraction) {
-    if (is_terminal_ && !stage.empty()) Draw(stage, fraction);
+    if ((is_terminal_ || EventsWanted()) && !stage.empty())
+      Draw(stage, fraction);
     return absl::OkStatus();
   };
 }
@@ -41,8 +45,12 @@ void Console::Draw(std::string_view stage, double fraction) {
     return;
   drawn_at_ = now;
   drawn_stage_ = stage;
-  bar_shown_ = true;
   fraction = fraction > 0 ? std::min(fraction, 1.0) : 0;
+  if (EventsWanted()) {
+    std::fputs(ProgressLine(stage, fraction).c_str(), stderr);
+    return;
+  }
+  bar_shown_ = true;
   const auto filled = static_cast<int>(fraction * kBarWidth);
   const std::string bar =
       fmt::format("\r{:█<{}}{:░<{}} {:3.0f}% {}\033[K", "", filled, "",

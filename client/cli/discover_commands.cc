@@ -9,6 +9,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/job_flags.h"
 #include "client/cli/query_flags.h"
+#include "client/cli/report_file.h"
 #include "client/cli/text.h"
 #include "client/cli/verb.h"
 #include "client/cli/write_results.h"
@@ -23,6 +24,7 @@ struct DiscoverArgs {
   int clusters = 0;
   int markers = 0;
   uint64_t seed = 0;
+  std::string report;
   QueryFlags query;
 };
 
@@ -51,6 +53,8 @@ absl::Status RunDiscover(const DiscoverArgs& args, Session& session) {
                    NewResultWriter(args.output, source,
                                    {args.query.gene_maps.begin(),
                                     args.query.gene_maps.end()}));
+  ASSIGN_OR_RETURN(auto report,
+                   ReportFile::Open(args.report, args.file, {args.output}));
   ASSIGN_OR_RETURN(const Client client, session.Connect(Access::kWrite));
 
   // The job and the output must use the same versions. Opening a stream also
@@ -76,6 +80,7 @@ absl::Status RunDiscover(const DiscoverArgs& args, Session& session) {
                                {ColumnOfText("cluster", clusters)}, *writer,
                                console)
                       .status());
+  RETURN_IF_ERROR(report.Write(job.result().discover()));
 
   cli::v1::DiscoverySummary summary;
   summary.set_job(job.id());
@@ -155,7 +160,8 @@ Command DiscoverCommand() {
                 {"--markers", &args->markers,
                  "Genes to list for each cluster; 20 by default"},
                 {"--seed", &args->seed,
-                 "The same cells, options and seed give the same clusters"}},
+                 "The same cells, options and seed give the same clusters"},
+                ReportFlag(&args->report)},
       .run = [args](Session& session) { return RunDiscover(*args, session); }};
   command.AddFlags(args->query.Flags());
   return command;

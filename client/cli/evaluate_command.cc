@@ -3,6 +3,7 @@
 #include "client/cli/analysis_text.h"
 #include "client/cli/commands.h"
 #include "client/cli/query_flags.h"
+#include "client/cli/report_file.h"
 #include "client/cli/session.h"
 #include "client/evaluate.h"
 #include "client/formats/labels.h"
@@ -14,6 +15,7 @@ namespace {
 struct EvaluateArgs {
   std::string file;
   std::string labels;
+  std::string report;
   QueryFlags query;
 };
 
@@ -23,6 +25,8 @@ absl::Status RunEvaluate(const EvaluateArgs& args, Session& session) {
                    args.query.input.Open(args.file, console));
   ASSIGN_OR_RETURN(const Labels truth, ReadLabels(source.file(), args.labels));
   for (const std::string& note : truth.notes) console.Say(note);
+  ASSIGN_OR_RETURN(auto report,
+                   ReportFile::Open(args.report, args.file, truth.paths));
   ASSIGN_OR_RETURN(const Client client, session.Connect(Access::kRead));
   ASSIGN_OR_RETURN(const v1::AnnotateHeader header,
                    args.query.Header(client, source, console));
@@ -30,6 +34,7 @@ absl::Status RunEvaluate(const EvaluateArgs& args, Session& session) {
       const v1::EvaluateResponse response,
       EvaluateCells(client, source, header, truth.labels, console.progress()));
   SayStart(response.start(), console);
+  RETURN_IF_ERROR(report.Write(response.evaluation()));
   return session.Show(response.evaluation(),
                       EvaluationText(response.evaluation()));
 }
@@ -45,7 +50,8 @@ Command EvaluateCommand() {
                 {"--labels", &args->labels,
                  "The true types: a column of FILE, or a table of cell ids and "
                  "labels",
-                 kRequired}},
+                 kRequired},
+                ReportFlag(&args->report)},
       .run = [args](Session& session) { return RunEvaluate(*args, session); }};
   command.AddFlags(args->query.Flags());
   return command;

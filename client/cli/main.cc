@@ -1,12 +1,14 @@
 #include <malloc.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <variant>
 
 #include "absl/synchronization/mutex.h"
 #include "client/cli/commands.h"
 #include "client/cli/session.h"
+#include "client/portal/events.h"
 #include "google/protobuf/stubs/logging.h"
 #include "server/runtime/guarded.h"
 
@@ -47,6 +49,7 @@ int Main(int argc, char** argv) {
           JobsCommand(),
           ServeCommand(),
           AttachCommand(),
+          PortalCommand(),
           TokensCommand(),
           BackupCommand(),
           RestoreCommand(),
@@ -57,7 +60,11 @@ int Main(int argc, char** argv) {
   const absl::Status status = Guarded(
       [&] { return session.Run(**std::get_if<const Command*>(&parsed)); });
   if (status.ok()) return EXIT_SUCCESS;
-  session.console().Say("celltaxa: " + MessageOf(status));
+  if (EventsWanted()) {
+    std::fputs(ErrorLine(status).c_str(), stderr);
+  } else {
+    session.console().Say("celltaxa: " + MessageOf(status));
+  }
   return EXIT_FAILURE;
 }
 

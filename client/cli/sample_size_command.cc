@@ -5,6 +5,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/job_flags.h"
 #include "client/cli/number_list.h"
+#include "client/cli/report_file.h"
 #include "core/analysis/sample_size.h"
 
 namespace celltaxa {
@@ -19,6 +20,7 @@ struct SampleSizeArgs {
   std::string sizes;
   int draws = 0;
   std::optional<double> min_confidence;
+  std::string report;
   JobFlags job;
   TrainFlags train;
 };
@@ -61,8 +63,15 @@ absl::StatusOr<v1::SampleSizeSpec> SampleSizeSpecOf(
 absl::Status RunSampleSize(const SampleSizeArgs& args, Session& session) {
   v1::JobSpec spec;
   ASSIGN_OR_RETURN(*spec.mutable_sample_size(), SampleSizeSpecOf(args));
+  if (args.job.no_wait && !args.report.empty()) {
+    return kInvalidArgument(
+        "BAD_OPTION", "--report needs the job's result; leave out --no-wait");
+  }
+  ASSIGN_OR_RETURN(auto report,
+                   ReportFile::Open(args.report, args.job.file, {}));
   ASSIGN_OR_RETURN(const auto finished, args.job.Run(session, spec));
   if (!finished) return absl::OkStatus();
+  RETURN_IF_ERROR(report.Write(finished->job.result().sample_size()));
   return session.Show(finished->job.result().sample_size(),
                       JobResultText(finished->job));
 }
@@ -88,7 +97,8 @@ Command SampleSizeCommand() {
                  "The reference sizes to try, such as 50,100,200,400"},
                 {"--draws", &args->draws,
                  "Random references of each size; 20 by default"},
-                {"--min-confidence", &args->min_confidence, "As for annotate"}},
+                {"--min-confidence", &args->min_confidence, "As for annotate"},
+                ReportFlag(&args->report)},
       .run = [args](Session& session) {
         return RunSampleSize(*args, session);
       }};

@@ -1,5 +1,3 @@
-#include <semaphore.h>
-
 #include <algorithm>
 #include <csignal>
 #include <memory>
@@ -7,6 +5,7 @@
 #include "celltaxa/cli/v1/output.pb.h"
 #include "client/cli/commands.h"
 #include "client/cli/session.h"
+#include "client/cli/stop_signal.h"
 #include "client/formats/tables.h"
 #include "core/base/limits.h"
 #include "core/base/status.h"
@@ -69,11 +68,7 @@ absl::Status RunServe(const ServeArgs& args, Session& session) {
   ASSIGN_OR_RETURN(const auto server, Server::Start(options));
 
   // Until here a signal just ends the process, which loses nothing.
-  static sem_t stop;
-  sem_init(&stop, 0, 0);
-  for (const int signal : {SIGINT, SIGTERM}) {
-    std::signal(signal, [](int /*signal*/) { sem_post(&stop); });
-  }
+  CatchStopSignal();
   cli::v1::Listening listening;
   listening.set_address(WithPort(options.listen, server->port()));
   listening.set_metrics_address(
@@ -85,9 +80,7 @@ absl::Status RunServe(const ServeArgs& args, Session& session) {
   RETURN_IF_ERROR(session.Show(
       listening, fmt::format("Listening on {}\n", listening.address())));
 
-  while (sem_wait(&stop) != 0) continue;
-  // A second signal does not wait.
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+  AwaitStopSignal();
   LogEvent("draining");
   server->Drain(absl::Seconds(args.drain_notice_seconds),
                 absl::Seconds(args.drain_seconds));

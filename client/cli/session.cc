@@ -96,12 +96,14 @@ absl::StatusOr<LocalService> Session::OpenFolder(Access access) {
   });
 }
 
+std::string Session::ServerAddress() const {
+  return endpoint_.address.empty() && data_dir_.empty()
+             ? Environment("CELLTAXA_SERVER")
+             : endpoint_.address;
+}
+
 absl::StatusOr<Client> Session::Connect(Access access) {
-  std::string address = endpoint_.address;
-  if (address.empty() && data_dir_.empty()) {
-    address = Environment("CELLTAXA_SERVER");
-  }
-  if (!address.empty()) {
+  if (const std::string address = ServerAddress(); !address.empty()) {
     ASSIGN_OR_RETURN(const Endpoint endpoint, EndpointFor(address));
     return Client::Connect(endpoint);
   }

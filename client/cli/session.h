@@ -41,6 +41,9 @@ class Session {
   // `address`, with the token and TLS settings that the flags give.
   absl::StatusOr<Endpoint> EndpointFor(const std::string& address) const;
 
+  // What --server or the environment names. Empty means the data folder.
+  std::string ServerAddress() const;
+
   absl::StatusOr<std::filesystem::path> DataDir() const;
 
   // The settings as typed, for `serve`, which reads them as its own.

@@ -18,15 +18,17 @@ class AnnotateSink final : public CallSink {
  public:
   AnnotateSink(const v1::AnnotateOptions& options, int64_t cells,
                std::vector<ResultColumn> more_columns, ResultWriter& writer,
-               Console& console)
+               Console& console, CallSink* observer)
       : options_(options),
         cells_(cells),
         more_columns_(std::move(more_columns)),
         writer_(writer),
-        console_(console) {}
+        console_(console),
+        observer_(observer) {}
 
   absl::Status Start(const v1::AnnotateStart& start) override {
     SayStart(start, console_);
+    if (observer_ != nullptr) RETURN_IF_ERROR(observer_->Start(start));
     ASSIGN_OR_RETURN(tally_, CallTally::Create(start));
     ASSIGN_OR_RETURN(auto columns, ResultColumns(start, options_));
     columns.insert(columns.end(), more_columns_.begin(), more_columns_.end());
@@ -37,6 +39,7 @@ class AnnotateSink final : public CallSink {
                    const v1::CallBatch& results) override {
     RETURN_IF_ERROR(writer_.Add(place, results));
     tally_->Add(results);
+    if (observer_ != nullptr) RETURN_IF_ERROR(observer_->Add(place, results));
     return console_.progress()("labelling", 1.0 * tally_->cells() / cells_);
   }
 
@@ -48,6 +51,7 @@ class AnnotateSink final : public CallSink {
   std::vector<ResultColumn> more_columns_;
   ResultWriter& writer_;
   Console& console_;
+  CallSink* observer_;
   std::optional<CallTally> tally_;
 };
 
@@ -80,9 +84,10 @@ absl::StatusOr<CallTally> WriteResults(const Client& client, CellSource& source,
                                        const v1::AnnotateHeader& header,
                                        int streams,
                                        std::vector<ResultColumn> more_columns,
-                                       ResultWriter& writer, Console& console) {
+                                       ResultWriter& writer, Console& console,
+                                       CallSink* observer) {
   AnnotateSink sink(header.options(), source.remaining(),
-                    std::move(more_columns), writer, console);
+                    std::move(more_columns), writer, console, observer);
   RETURN_IF_ERROR(AnnotateCells(client, source, header, streams, sink));
   RETURN_IF_ERROR(
       writer.Commit(ProvenanceOf(source.info(), header, sink.tally())));

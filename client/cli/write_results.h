@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "client/annotate.h"
 #include "client/cli/call_tally.h"
 #include "client/cli/console.h"
 #include "client/client.h"
@@ -15,12 +16,14 @@
 namespace celltaxa {
 
 // Labels the source's remaining cells, with a progress bar, and commits their
-// rows. `more_columns` follow the usual ones.
+// rows. `more_columns` follow the usual ones. `observer`, if given, sees the
+// calls too.
 absl::StatusOr<CallTally> WriteResults(const Client& client, CellSource& source,
                                        const v1::AnnotateHeader& header,
                                        int streams,
                                        std::vector<ResultColumn> more_columns,
-                                       ResultWriter& writer, Console& console);
+                                       ResultWriter& writer, Console& console,
+                                       CallSink* observer = nullptr);
 
 }  // namespace celltaxa
 

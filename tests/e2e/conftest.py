@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import pytest
 from api import Api, generate_stubs, read_cells
 from harness import Cli, Server
+from web import Portal
 
 
 @pytest.fixture(scope="session")
@@ -62,3 +63,20 @@ def connect(rpcs):
     yield open_client
     for client in clients:
         client.channel.close()
+
+
+@pytest.fixture
+def portal(tmp_path):
+    """Starts portals, which must stop cleanly with the test and leave no upload behind."""
+    portals = []
+
+    def start(*flags, **options):
+        if "--server" not in flags:
+            flags = (*flags, "--data-dir", tmp_path / "data")
+        portals.append(Portal(tmp_path / f"portal{len(portals)}", *flags, **options))
+        return portals[-1]
+
+    yield start
+    for started in portals:
+        started.stop()
+        assert not list(started.scratch.iterdir())

@@ -1,0 +1,40 @@
+// The clusters of the cells that a model left unassigned.
+/* exported discoveryView */
+"use strict";
+
+const MARKERS_DRAWN = 10;
+
+/** @param {Cluster[]} clusters */
+function markerHeatmap(clusters) {
+  const markers = clusters.flatMap((cluster) => cluster.markers.slice(0, MARKERS_DRAWN));
+  const names = clusters.map(({ id }) => `cluster ${id}`);
+  const grid = gridChart(names, markers.map(({ gene }) => gene), squareSide(markers.length),
+    "Marker genes in each cluster");
+  // One scale for all genes, as there may be just one cluster.
+  const highest = d3.max(markers, ({ clusterMeans }) => Math.max(...clusterMeans)) ?? 0;
+  markers.forEach(({ gene, clusterMeans }, column) => {
+    clusterMeans.forEach((mean, row) => {
+      grid.fill(row, column, `${gene} in ${names[row]}: ${scoreText(mean)}`, mean / highest);
+    });
+  });
+  return [grid.node, colourKey("mean log2 expression: 0", scoreText(highest))];
+}
+
+/** @param {DiscoverResult} result @returns {Content[]} */
+function discoveryView({ cells, unassignedCells, clusters, models, summary }) {
+  const head = [
+    tiles([["Cells", countText(cells)], ["Unassigned", countText(unassignedCells)],
+      ["Clusters", countText(clusters.length)], ["Model", models.join(", ")]]),
+    element("p", "", summary),
+  ];
+  if (clusters.length === 0) return head;
+  const rows = clusters.map(({ id, size, nearestType, nearestShare, markers }) => [
+    String(id), countText(size), nearestType && `${nearestType} (${shareText(nearestShare)})`,
+    markers.map(({ gene }) => gene).join(", "),
+  ]);
+  return [
+    ...head,
+    panel("Marker heatmap", `Each cluster's first ${MARKERS_DRAWN} markers.`, ...markerHeatmap(clusters)),
+    panel("Clusters", "Markers are listed best first.", table(["Cluster", ">Cells", "Nearest type", "Markers"], rows)),
+  ];
+}

@@ -1,0 +1,196 @@
+"""The portal as curl sees it."""
+
+import csv
+import gzip
+import io
+import json
+import shutil
+import subprocess
+
+import h5py
+import pytest
+import scipy.io
+from api import batch_of, read_cells
+from harness import Cli, eventually, needs_shared, real_set
+from web import lines, refusal
+
+EVENTS = ("--header", "Accept: application/x-ndjson")
+
+
+def labels_of(table):
+    return [row["label"] for row in csv.DictReader(io.StringIO(table.decode()))]
+
+
+def streamed_labels(web, model, genes, cells):
+    header = {"header": {"models": [model], "genes": genes, "scale": "SCALE_COUNTS"}}
+    batches = [{"batch": batch_of(cells[first : first + 100])} for first in range(0, cells.shape[0], 100)]
+    start, *replies = lines(web.rpc("AnnotationService/Annotate", header, *batches))
+    assert start["result"]["start"]["models"][0]["model"] == f"{model}@1"
+    return [call["label"] for reply in replies for call in reply["result"]["results"]["calls"]]
+
+
+@pytest.fixture
+def web(portal, cli, sample):
+    """A portal that is its data folder's server. The command line goes on working beside it."""
+    started = portal()
+    cli("models", "import", sample.model)
+    return started
+
+
+@pytest.fixture
+def tokens(tmp_path):
+    """A token file, and the token of a user named for each role."""
+    file = tmp_path / "tokens"
+    made = {role: Cli()("tokens", "create", role, "--role", role, "--tokens", file) for role in ["annotate", "train"]}
+    return file, {role: token.strip() for role, token in made.items()}
+
+
+def test_every_rpc_is_served_and_needs_the_callers_token(portal, tokens, rpcs):
+    web = portal("--tokens", tokens[0], token=tokens[1]["train"])
+    for name, method in rpcs.items():
+        assert refusal(web.rpc(f"{method.containing_service.name}/{name}")) == (401, "NO_TOKEN")
+    assert refusal(web.rpc("ModelService/Nothing")) == (404, "NO_SUCH_PATH")
+
+
+def test_every_way_in_gives_the_command_lines_labels(web, sample):
+    assert streamed_labels(web, "sim", sample.genes, sample.cells) == labels_of(sample.csv)
+    assert web.upload("annotate?model=sim", sample.query).body == sample.csv
+    events = lines(web.upload("annotate?model=sim", sample.query, *EVENTS))
+    assert "".join(event.get("labels", "") for event in events).encode() == sample.csv
+    assert {next(iter(event)) for event in events} == {"note", "progress", "report", "labels", "result"}
+    assert events[-1]["result"]["cells"] == 210
+
+
+@needs_shared
+def test_a_real_query_gets_the_command_lines_labels(portal, cli, tmp_path):
+    web, query = portal(), real_set("pbmc_3k")
+    cli.train(real_set("pbmc_kang_ctrl.n2500"), "pbmc")
+    expected = cli.annotate(query, "pbmc", tmp_path / "labels.csv")
+    assert web.upload("annotate?model=pbmc", query).body == expected
+    assert streamed_labels(web, "pbmc", *read_cells(query)) == labels_of(expected)
+
+
+def test_a_10x_folder_is_uploaded_as_its_files(web, sample, tmp_path):
+    with gzip.open(tmp_path / "matrix.mtx.gz", "wb") as matrix:
+        scipy.io.mmwrite(matrix, sample.cells.T.astype(int))
+    (tmp_path / "genes.tsv").write_text("".join(f"{gene}\t{gene}\n" for gene in sample.genes["symbols"]))
+    (tmp_path / "barcodes.tsv").write_text("".join(f"cell{cell}\n" for cell in range(210)))
+    more = [f"-Ffile=@{tmp_path / name}" for name in ["genes.tsv", "barcodes.tsv"]]
+    assert labels_of(web.upload("annotate?model=sim", tmp_path / "matrix.mtx.gz", *more).body) == labels_of(sample.csv)
+
+
+def test_training_is_a_job_that_can_be_watched(web, sample):
+    (job,) = lines(web.upload("train?labels=cell_type&name=again", sample.reference))
+    last = lines(web.rpc("JobService/WatchJob", {"id": job["id"]}))[-1]["result"]
+    assert last["result"]["train"]["model"] == "again@1"
+    assert web.upload("annotate?model=again", sample.query).body == sample.csv
+
+
+def test_errors_keep_their_reasons(web, sample, tmp_path):
+    assert refusal(web.rpc("ModelService/GetModel", {"model": "none"})) == (404, "MODEL_NOT_FOUND")
+    assert refusal(web.upload("annotate?model=none", sample.query)) == (404, "MODEL_NOT_FOUND")
+    assert refusal(web.upload("annotate?model=sim&min-confidence=high", sample.query)) == (400, "BAD_OPTION")
+    for body in [b"", b"{", b'{"modle": "sim"}', b'{"model": "\xff"}', b"[" * 100_000]:
+        assert refusal(web.curl("/celltaxa.v1.ModelService/GetModel", body=body)) == (400, "BAD_JSON")
+    header = {"header": {"models": ["sim"], "genes": sample.genes, "scale": "SCALE_COUNTS"}}
+    start, late = lines(web.rpc("AnnotationService/Annotate", header, header))
+    assert "start" in start["result"]
+    assert late["error"]["reason"] == "BAD_STREAM"
+    (tmp_path / "cut.h5ad").write_bytes(sample.query.read_bytes()[:5000])
+    assert refusal(web.upload("inspect", tmp_path / "cut.h5ad")) == (400, "BAD_FILE")
+    assert lines(web.upload("inspect", tmp_path / "cut.h5ad", *EVENTS))[-1]["error"]["reason"] == "BAD_FILE"
+
+
+def test_an_upload_cannot_refer_to_other_files(web, sample, tmp_path):
+    linked = shutil.copy(sample.query, tmp_path / "linked.h5ad")
+    with h5py.File(linked, "a") as file:
+        del file["X"]
+        file["X"] = h5py.ExternalLink(str(sample.query), "X")
+    assert refusal(web.upload("inspect", linked)) == (400, "EXTERNAL_DATA")
+    for option in [f"clusters={tmp_path}/table.csv", "output=out.csv", "data-dir=data"]:
+        assert refusal(web.upload(f"annotate?model=sim&{option}", sample.query)) == (400, "BAD_OPTION")
+    (tmp_path / "small.csv").write_text("cell,A\n")
+    assert refusal(web.upload("inspect", f"{tmp_path}/small.csv;filename=../up.csv")) == (400, "BAD_UPLOAD")
+
+
+def test_each_caller_has_only_their_own_rights(portal, serve, tokens, sample):
+    file, token = tokens
+    server = serve("--tokens", file)
+    server.cli(token=token["train"])("models", "import", sample.model)
+    web = portal("--server", server.address, token=token["train"])
+    annotate = ("annotate?model=sim", sample.query)
+    assert refusal(web.curl("/files/inspect", "--form", "file=text")) == (401, "NO_TOKEN")
+    assert refusal(web.upload(*annotate, token=token["annotate"])) == (404, "MODEL_NOT_FOUND")
+    assert web.upload(*annotate, token=token["train"]).body == sample.csv
+    assert refusal(web.rpc("JobService/ListJobs", token=token["annotate"])) == (403, "WRONG_ROLE")
+    assert refusal(web.rpc("JobService/ListJobs", token="caf\u00e9")) == (401, "BAD_TOKEN")
+
+
+def test_only_given_origins_and_hosts_are_answered(portal):
+    web = portal("--allow-origin", "https://atlas.test")
+
+    def ask(*headers):
+        return web.rpc("ModelService/ListModels", flags=[f"-H{header}" for header in headers])
+
+    assert ask("Origin: https://atlas.test").headers["access-control-allow-origin"] == ["https://atlas.test"]
+    assert ask(f"Origin: {web.url}").status == ask("Host: localhost:1234").status == 200
+    for origin in ["https://atlas.test.other.test", "http://atlas.test", "http://127.0.0.1:1", "null"]:
+        reply = ask(f"Origin: {origin}")
+        assert refusal(reply) == (403, "BAD_ORIGIN")
+        assert "access-control-allow-origin" not in reply.headers
+    assert refusal(ask("Host: rebound.test", "Origin: http://rebound.test")) == (403, "BAD_HOST")
+    assert refusal(web.curl("/", "-HHost: rebound.test")) == (403, "BAD_HOST")
+    preflight = web.curl("/celltaxa.v1.ModelService/ListModels", "-XOPTIONS", "-HOrigin: https://atlas.test")
+    assert "Authorization" in preflight.headers["access-control-allow-headers"][0]
+
+
+def test_bodies_are_limited(portal, sample):
+    web = portal("--max-upload-bytes", "1000")
+    assert refusal(web.curl("/report", body=b" " * 1001)) == (413, "BODY_TOO_LARGE")
+    assert refusal(web.upload("inspect", sample.query, "-HExpect: 100-continue")) == (413, "BODY_TOO_LARGE")
+    for header in ["Transfer-Encoding: chunked", "Content-Encoding: gzip"]:
+        assert refusal(web.curl("/report", "--header", header, body=b"{}")) == (400, "BAD_REQUEST")
+
+
+def test_a_server_that_is_down_is_unavailable(portal, serve):
+    server = serve()
+    web = portal("--server", server.address)
+    server.stop()
+    assert refusal(web.rpc("ModelService/ListModels")) == (503, "TRANSPORT")
+
+
+def test_a_reader_past_its_memory_fails_only_its_request(portal, sample):
+    web = portal("--max-upload-memory", "1MB")
+    assert refusal(web.upload("inspect", sample.query))[1] in {"READER_STOPPED", "OUT_OF_MEMORY"}
+    assert web.rpc("ModelService/ListModels").status == 200
+
+
+def test_an_abandoned_upload_is_removed_and_frees_its_turn(portal, sample):
+    web = portal("--max-uploads", 1)
+    slow = ["curl", "-s", "--noproxy", "*", "--limit-rate", "1k", f"-Ff=@{sample.query}", f"{web.url}/files/inspect"]
+    with subprocess.Popen(slow) as sender:
+        eventually(lambda: list(web.scratch.iterdir()))
+        busy = web.curl("/files/inspect", "--form", "file=text")
+        sender.kill()
+    assert refusal(busy) == (429, "TOO_MANY_UPLOADS")
+    eventually(lambda: not list(web.scratch.iterdir()))
+    assert json.loads(web.upload("inspect", sample.query).body)["cells"] == 210
+
+
+def test_other_machines_need_tokens_and_encryption(portal, cli, serve, tokens, tmp_path):
+    public = ["--allow-host", "portal.test"]
+    assert "clear text" in cli.error("portal", *public, "--tokens", tokens[0])
+    assert "clear text" in cli.error("portal", "--listen", "0.0.0.0:0")
+    assert "--tokens" in cli.error("portal", *public, "--encrypted-by-proxy")
+    server = serve()
+    assert "--tokens" in server.cli().error("portal", *public, "--encrypted-by-proxy")
+    assert "--server" in cli.error("portal")
+    server.stop()
+
+    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+    request = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=portal -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-out", cert, "-keyout", key], check=True, capture_output=True)
+    web = portal(*public, "--tokens", tokens[0], "--https-cert", cert, "--https-key", key)
+    flags = ["--cacert", cert, "-HHost: portal.test"]
+    assert web.url.startswith("https://")
+    assert web.rpc("ModelService/ListModels", flags=flags, token=tokens[1]["annotate"]).status == 200
