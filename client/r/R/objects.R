@@ -17,14 +17,18 @@ seurat_expression <- function(x, assay, layer) {
   # The default assay is often corrected, or holds proteins.
   if (is.null(assay)) assay <- if ("RNA" %in% assays) "RNA" else SeuratObject::DefaultAssay(x)
   check_choice(assay, assays, "assay")
+  chosen <- x[[assay]]
+  # Seurat 5 leaves a merged object with layers for each sample.
+  if (inherits(chosen, "Assay5")) chosen <- SeuratObject::JoinLayers(chosen)
   for (name in if (is.null(layer)) c("counts", "data") else layer) {
-    # Seurat 4 calls this argument slot, and Seurat 5 layer.
-    values <- SeuratObject::GetAssayData(x[[assay]], name)
+    # Seurat 4 calls this argument slot. Seurat 5 calls it layer, and warns of an empty one.
+    values <- suppressWarnings(SeuratObject::GetAssayData(chosen, name))
     if (nrow(values) > 0) {
-      if (!identical(colnames(values), colnames(x))) {
-        stop("the layer ", name, " lacks some cells; run JoinLayers() first", call. = FALSE)
+      if (!all(colnames(x) %in% colnames(values))) {
+        stop("the layer ", name, " of the assay ", assay, " lacks some cells", call. = FALSE)
       }
-      genes <- x[[assay]][[]][match(rownames(values), rownames(x[[assay]])), , drop = FALSE]
+      if (!identical(colnames(values), colnames(x))) values <- values[, colnames(x), drop = FALSE]
+      genes <- chosen[[]][match(rownames(values), rownames(chosen)), , drop = FALSE]
       return(list(values = values, genes = genes))
     }
   }
