@@ -123,8 +123,9 @@ std::string SampleSizeText(const v1::SampleSizeResult& result) {
   Table needs({"curve", ">capture", ">plateau", ">cells needed", "90% interval",
                "reach"});
   AddCurveRows(result, 1, needs);
-  for (const v1::ThinnedCurves& thinned : result.thinned())
+  for (const v1::ThinnedCurves& thinned : result.thinned()) {
     AddCurveRows(thinned, thinned.capture(), needs);
+  }
   return fmt::format("{}\n{}{}\n{}\n", points.ToString(), needs.ToString(),
                      NotesText(result.notes()), result.advice());
 }
@@ -136,8 +137,9 @@ std::string DiscoveryText(const v1::DiscoverResult& result, int64_t job) {
   for (const v1::Cluster& cluster : result.clusters()) {
     std::vector<std::string> genes(
         std::min(cluster.markers_size(), kShownMarkers));
-    for (int i = 0; i < std::ssize(genes); ++i)
+    for (int i = 0; i < std::ssize(genes); ++i) {
       genes[i] = cluster.markers(i).gene();
+    }
     table.Add({std::to_string(cluster.id()), CountText(cluster.size()),
                cluster.nearest_type().empty()
                    ? ""

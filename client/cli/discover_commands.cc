@@ -32,8 +32,9 @@ Column ClustersOfCells(const v1::DiscoverResult& result) {
   Column column = {.codes =
                        std::vector<int32_t>(result.cells(), Column::kMissing)};
   for (const v1::Cluster& cluster : result.clusters()) {
-    for (const int cell : cluster.cells())
+    for (const int cell : cluster.cells()) {
       column.codes.at(cell) = static_cast<int32_t>(column.levels.size());
+    }
     column.levels.push_back(std::to_string(cluster.id()));
   }
   return column;
@@ -106,8 +107,9 @@ absl::StatusOr<std::pair<int, std::string>> ParseNumbered(
   const std::pair<std::string, std::string> parts =
       absl::StrSplit(value, absl::MaxSplits('=', 1));
   int cluster = 0;
-  if (absl::SimpleAtoi(parts.first, &cluster) && !parts.second.empty())
+  if (absl::SimpleAtoi(parts.first, &cluster) && !parts.second.empty()) {
     return std::pair(cluster, parts.second);
+  }
   return kInvalidArgument(
       "BAD_OPTION",
       "{} takes a cluster's number and a name, as in 1=ductal, not '{}'", flag,

@@ -31,8 +31,9 @@ absl::StatusOr<v1::SampleSizeSpec> SampleSizeSpecOf(
   spec.set_target(args.target);
   spec.set_draws(args.draws);
   ASSIGN_OR_RETURN(*spec.mutable_train(), args.train.Options());
-  if (args.min_confidence)
+  if (args.min_confidence) {
     spec.mutable_annotate()->set_min_confidence(*args.min_confidence);
+  }
   RETURN_IF_ERROR(
       ParseNumberList("--capture", args.captures, *spec.mutable_captures()));
   RETURN_IF_ERROR(

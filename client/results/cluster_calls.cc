@@ -66,9 +66,10 @@ class ClusterCallWriter final : public ResultWriter {
       RETURN_IF_ERROR(
           spill_.Read(position, std::as_writable_bytes(std::span(bytes))));
       cli::v1::HeldRows rows;
-      if (!rows.ParseFromString(bytes))
+      if (!rows.ParseFromString(bytes)) {
         return kDataLoss("BAD_FILE",
                          "a temporary file under TMPDIR was damaged");
+      }
       RETURN_IF_ERROR(inner_->Add(
           {rows.first_cell(), {rows.ids().begin(), rows.ids().end()}},
           rows.results()));
@@ -82,8 +83,9 @@ class ClusterCallWriter final : public ResultWriter {
     void Add(int node) {
       ++cells;
       const int64_t count = ++cells_by_node[node];
-      if (std::pair(count, -node) > std::pair(cells_by_node[leader], -leader))
+      if (std::pair(count, -node) > std::pair(cells_by_node[leader], -leader)) {
         leader = node;
+      }
     }
 
     std::map<int, int64_t> cells_by_node;

@@ -22,8 +22,9 @@ std::vector<int> MostVariableGenes(const CellMatrix& cells,
   CellValues values;
   for (int cell = 0; cell < cells.cells(); ++cell) {
     normalizer.Log(cells[cell], LogBase::kTwo, values);
-    for (int i = 0; i < values.size(); ++i)
+    for (int i = 0; i < values.size(); ++i) {
       summary.genes[values.genes()[i]].Add(values.values()[i]);
+    }
   }
   std::vector<int> genes(normalizer.gene_count());
   std::iota(genes.begin(), genes.end(), 0);
@@ -40,12 +41,14 @@ CellClusterer::CellClusterer(const CellMatrix& sample,
                              const Normalizer& normalizer, int clusters,
                              uint64_t seed)
     : normalizer_(normalizer), slot_of_gene_(normalizer.gene_count(), -1) {
-  for (const int gene : MostVariableGenes(sample, normalizer))
+  for (const int gene : MostVariableGenes(sample, normalizer)) {
     slot_of_gene_[gene] = slots_++;
+  }
   Eigen::MatrixXf profiles(slots_, sample.cells());
   CellValues scratch;
-  for (int cell = 0; cell < sample.cells(); ++cell)
+  for (int cell = 0; cell < sample.cells(); ++cell) {
     profiles.col(cell) = Profile(sample[cell], scratch);
+  }
 
   constexpr int kRounds = 6;
   const Eigen::MatrixXf centred =

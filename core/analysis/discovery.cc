@@ -74,8 +74,9 @@ void NumberBySize(Column& clusters) {
   clusters.levels.clear();
   for (const int old : order) {
     new_code[old] = static_cast<int32_t>(clusters.levels.size());
-    if (sizes[old] > 0)
+    if (sizes[old] > 0) {
       clusters.levels.push_back(std::to_string(new_code[old] + 1));
+    }
   }
   for (int32_t& code : clusters.codes) {
     if (code != Column::kMissing) code = new_code[code];
@@ -101,8 +102,9 @@ absl::StatusOr<Column> ClusterCells(const Reference& query,
       CellValues scratch;
       for (auto cell = static_cast<int>(begin); cell < end; ++cell) {
         int32_t& code = clusters.codes[first + cell];
-        if (code != Column::kMissing)
+        if (code != Column::kMissing) {
           code = clusterer.ClusterOf(batch[cell], scratch);
+        }
       }
     });
     return progress("placing cells", FractionDone(query, batch, first));
@@ -113,15 +115,17 @@ absl::StatusOr<Column> ClusterCells(const Reference& query,
 
 void AddClusters(const Column& clusters, const Triage& triage, const Tree& tree,
                  v1::DiscoverResult& result) {
-  for (int id = 1; id <= std::ssize(clusters.levels); ++id)
+  for (int id = 1; id <= std::ssize(clusters.levels); ++id) {
     result.add_clusters()->set_id(id);
+  }
   std::vector<std::map<int, int>> cells_by_nearest(clusters.levels.size());
   for (int cell = 0; cell < std::ssize(clusters.codes); ++cell) {
     const int32_t code = clusters.codes[cell];
     if (code == Column::kMissing) continue;
     result.mutable_clusters(code)->add_cells(cell);
-    if (triage.nearest[cell] != kNoNode)
+    if (triage.nearest[cell] != kNoNode) {
       ++cells_by_nearest[code][triage.nearest[cell]];
+    }
   }
   for (v1::Cluster& cluster : *result.mutable_clusters()) {
     cluster.set_size(cluster.cells_size());

@@ -68,8 +68,9 @@ void SetOutcomes(const std::array<int64_t, kOutcomeCount>& cells,
                                     cells[kMisclassified] +
                                     cells[kIncorrectlyAssigned],
                                 all));
-  if (unknown < all)
+  if (unknown < all) {
     result.set_known_accuracy(ShareOf(cells[kCorrect], all - unknown));
+  }
   if (unknown > 0) {
     result.set_unknown_detection_rate(
         ShareOf(cells[kCorrectlyUnassigned], unknown));
@@ -234,8 +235,9 @@ void Evaluator::AddTypes(v1::Evaluation& result) const {
     const auto& [inside, unsure, hits, false_alarms] = tallies[row.node];
     const int64_t outside = result.cells() - inside - unsure;
     if (outside > 0) type.set_specificity(1 - ShareOf(false_alarms, outside));
-    if (hits + false_alarms > 0)
+    if (hits + false_alarms > 0) {
       type.set_precision(ShareOf(hits, hits + false_alarms));
+    }
     const auto roc = roc_of_leaf_.find(row.node);
     if (roc != roc_of_leaf_.end() && roc->second.defined()) {
       *type.mutable_roc() = roc->second.Curve();

@@ -24,10 +24,12 @@ int32_t CodeOf(const std::string& label, Column& labels) {
 }
 
 absl::StatusOr<v1::Scale> CombinedScale(v1::Scale base, v1::Scale added) {
-  if (base == added && (base == v1::SCALE_COUNTS || base == v1::SCALE_AS_IS))
+  if (base == added && (base == v1::SCALE_COUNTS || base == v1::SCALE_AS_IS)) {
     return base;
-  if (base != v1::SCALE_AS_IS && added != v1::SCALE_AS_IS)
+  }
+  if (base != v1::SCALE_AS_IS && added != v1::SCALE_AS_IS) {
     return v1::SCALE_LINEAR;
+  }
   return kFailedPrecondition(
       "SCALE_MISMATCH",
       "one set of cells is on the scale as-is and the other is "
@@ -84,8 +86,9 @@ absl::Status ScanPart(const CombinedPart& part, BatchVisitor visit,
 
 absl::StatusOr<Column> NameClusters(const v1::DiscoverResult& discovery,
                                     const v1::ExtendSpec& spec) {
-  if (spec.names().empty())
+  if (spec.names().empty()) {
     return kInvalidArgument("BAD_CLUSTER_NAME", "name at least one cluster");
+  }
   Column labels = {
       .codes = std::vector<int32_t>(discovery.cells(), Column::kMissing)};
   std::set<int> named;
@@ -132,8 +135,9 @@ absl::StatusOr<int> AddAnchors(const v1::ModelDescription& model,
     const int64_t count = std::min(type.cells(), std::ssize(cells));
     if (count <= 0) continue;
     const int32_t code = CodeOf(model.tree().nodes(type.node()).name(), labels);
-    for (int64_t i = 0; i < count; ++i)
+    for (int64_t i = 0; i < count; ++i) {
       labels.codes[cells[i * cells.size() / count]] = code;
+    }
     added += count;
   }
   return static_cast<int>(added);
@@ -158,8 +162,9 @@ absl::StatusOr<Reference> CombineReferences(
     for (int64_t cell = 0; cell < source.cells(); ++cell) {
       if (source.labels.codes[cell] == Column::kMissing) continue;
       labels.Add(source.labels[cell]);
-      if (has_donors)
+      if (has_donors) {
         donors.Add(source.donors.codes.empty() ? "" : source.donors[cell]);
+      }
     }
     for (int32_t& gene : gene_of_column) {
       if (gene != kNoGene) gene = place[gene];
@@ -175,8 +180,9 @@ absl::StatusOr<Reference> CombineReferences(
   combined.donors = std::move(donors).Build();
   combined.scan = [parts = std::move(parts)](BatchVisitor visit) {
     int64_t next_cell = 0;
-    for (const CombinedPart& part : parts)
+    for (const CombinedPart& part : parts) {
       RETURN_IF_ERROR(ScanPart(part, visit, next_cell));
+    }
     return absl::OkStatus();
   };
   return combined;

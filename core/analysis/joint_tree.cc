@@ -167,8 +167,9 @@ TypeSet SetOf(const Tree& tree, const std::map<std::string, int>& node_of_name,
     if (entry != node_of_name.end()) set.leaves.push_back(entry->second);
   }
   std::ranges::sort(set.leaves);
-  if (!set.leaves.empty())
+  if (!set.leaves.empty()) {
     set.node = tree.CommonAncestor(set.leaves.front(), set.leaves.back());
+  }
   return set;
 }
 
@@ -211,8 +212,9 @@ std::vector<std::string> SpellingNotes(std::span<const MemberTree> members) {
     std::vector<std::string> own(member.types[kRoot].begin(),
                                  member.types[kRoot].end());
     for (const std::vector<std::string>& earlier : vocabularies) {
-      for (const auto& [a, b] : SimilarLabels(earlier, own))
+      for (const auto& [a, b] : SimilarLabels(earlier, own)) {
         pairs.insert(std::minmax(a, b));
+      }
     }
     vocabularies.push_back(std::move(own));
   }
@@ -245,12 +247,14 @@ absl::StatusOr<JointTree> JoinTrees(
 
   JointTree joint = {.tree = std::move(tree), .notes = SpellingNotes(members)};
   std::map<std::string, int> leaf_of_type;
-  for (const int leaf : joint.tree.Leaves())
+  for (const int leaf : joint.tree.Leaves()) {
     leaf_of_type[joint.tree.name(leaf)] = leaf;
+  }
   for (const MemberTree& member : members) {
     std::vector<TypeSet>& sets = joint.sets.emplace_back();
-    for (const Labels& types : member.types)
+    for (const Labels& types : member.types) {
       sets.push_back(SetOf(joint.tree, leaf_of_type, types));
+    }
   }
   for (const LabelMap* source : {&map, &groups}) {
     for (const auto& [label, unused] : *source) {
@@ -267,8 +271,9 @@ absl::StatusOr<JointTree> JoinTrees(
       const v1::Node& own = models[i]->tree().nodes(node);
       v1::Node& shared =
           *joint.described.mutable_nodes(joint.sets[i][node].node);
-      if (shared.name() == own.name() && shared.ontology_id().empty())
+      if (shared.name() == own.name() && shared.ontology_id().empty()) {
         shared.set_ontology_id(own.ontology_id());
+      }
     }
   }
   return joint;

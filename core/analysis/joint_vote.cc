@@ -192,8 +192,9 @@ class JointVote::Ballot {
         call.node = node;
         call.confidence = static_cast<float>(support);
       }
-      if (call.node != kRoot)
+      if (call.node != kRoot) {
         call.weights.push_back(static_cast<float>(support));
+      }
     }
     std::ranges::reverse(call.weights);
     if (call.node == kRoot) call.confidence = static_cast<float>(1 - support);
@@ -226,8 +227,9 @@ class JointVote::Ballot {
   void AddNearest(std::span<const NodeVotes> candidates, Call& call) const {
     constexpr int kMaxNearest = 3;
     std::map<int, double> closeness;
-    for (const NodeVotes& candidate : candidates)
+    for (const NodeVotes& candidate : candidates) {
       closeness[candidate.node] = candidate.in_favor;
+    }
     for (const Vote& vote : votes_) {
       // Being nearest counts for less than being called.
       double weight = vote.voter->weight / 2;
@@ -236,8 +238,9 @@ class JointVote::Ballot {
         closeness[vote.sets[near].node] += weight;
       }
     }
-    for (const NodeScore& near : BestLeaves(closeness, kMaxNearest))
+    for (const NodeScore& near : BestLeaves(closeness, kMaxNearest)) {
       call.nearest.push_back(near.node);
+    }
   }
 
   // A type's score is the mean of those of the models that have it.
@@ -247,14 +250,16 @@ class JointVote::Ballot {
     for (const Vote& vote : votes_) {
       for (const NodeScore& score : vote.call->scores) {
         const std::vector<int>& leaves = vote.sets[score.node].leaves;
-        for (const int leaf : leaves)
+        for (const int leaf : leaves) {
           scores[leaf] += vote.voter->weight * score.score / leaves.size();
+        }
       }
     }
     for (auto& [leaf, score] : scores) {
       double weight = 0;
-      for (const Vote& vote : votes_)
+      for (const Vote& vote : votes_) {
         weight += vote.voter->weight * vote.voter->knows[leaf];
+      }
       score = std::min(score / weight, 1.0);
     }
     call.scores = BestLeaves(scores, vote_.top_scores_);
@@ -264,8 +269,9 @@ class JointVote::Ballot {
                                     int count) const {
     std::vector<NodeScore> best;
     for (const auto& [node, score] : scores) {
-      if (tree_.is_leaf(node))
+      if (tree_.is_leaf(node)) {
         best.push_back({node, static_cast<float>(score)});
+      }
     }
     std::ranges::stable_sort(best, std::greater(), &NodeScore::score);
     best.resize(std::min<size_t>(best.size(), count));
@@ -320,8 +326,9 @@ std::vector<Call> JointVote::Combine(
   std::vector<Call> joint(calls.front().size());
   ParallelBlocks(std::ssize(joint), kBlockCells,
                  [&](int64_t begin, int64_t end) {
-                   for (int64_t cell = begin; cell < end; ++cell)
+                   for (int64_t cell = begin; cell < end; ++cell) {
                      joint[cell] = Ballot(*this, calls, cell).Decide();
+                   }
                  });
   return joint;
 }

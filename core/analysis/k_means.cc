@@ -65,8 +65,9 @@ Eigen::MatrixXf Centroids(const Eigen::MatrixXf& points,
   }
   int kept = 0;
   for (int cluster = 0; cluster < sums.cols(); ++cluster) {
-    if (sizes[cluster] > 0)
+    if (sizes[cluster] > 0) {
       sums.col(kept++) = sums.col(cluster) / sizes[cluster];
+    }
   }
   return sums.leftCols(kept);
 }

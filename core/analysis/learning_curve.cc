@@ -20,8 +20,9 @@ constexpr int kTrustedExtrapolation = 5;
 
 std::vector<double> ColumnOf(const v1::LearningCurve& curve, auto field) {
   std::vector<double> column;
-  for (const v1::LearningPoint& point : curve.points())
+  for (const v1::LearningPoint& point : curve.points()) {
     column.push_back((point.*field)());
+  }
   return column;
 }
 
@@ -56,8 +57,9 @@ std::vector<double> ResampledSizes(const v1::LearningCurve& curve,
     for (const v1::LearningPoint& point : curve.points()) {
       const int draws = point.accuracies_size();
       double sum = 0;
-      for (int i = 0; i < draws; ++i)
+      for (int i = 0; i < draws; ++i) {
         sum += point.accuracies(static_cast<int>(picks[i] * draws));
+      }
       means.push_back(sum / draws);
     }
     size = SizeFor(FitPowerLaw(sizes, means, curve.fit().breakpoint()),

@@ -24,8 +24,10 @@ std::vector<int64_t> PilotPositions(const Column& labels,
   std::vector<std::string> rare;
   int64_t usable = 0;
   for (size_t label = 0; label < counts.size(); ++label) {
-    if (std::ranges::count(options.excluded_labels(), labels.levels[label]) > 0)
+    if (std::ranges::count(options.excluded_labels(), labels.levels[label]) >
+        0) {
       counts[label] = 0;
+    }
     if (counts[label] == 1) {
       rare.push_back(labels.levels[label]);
       counts[label] = 0;
@@ -80,8 +82,9 @@ absl::StatusOr<Pilot> Pilot::Read(const Reference& reference,
                                             .scan = ScanOf(cells)},
                                            options, progress));
   std::vector<int> nodes;
-  for (const std::string& label : labels.levels)
+  for (const std::string& label : labels.levels) {
     nodes.push_back(model.tree.Find(label));
+  }
   Normalizer normalizer(model.genes.gene_of_column(), model.genes.size(),
                         reference.scale, kCellTotal);
   return Pilot{std::move(cells),
@@ -102,8 +105,9 @@ absl::StatusOr<std::vector<int>> Pilot::Trial(
                      .scale = normalizer.scale(),
                      .labels = {.levels = labels.levels},
                      .scan = ScanOf(values.Select(training))};
-  for (const int cell : training)
+  for (const int cell : training) {
     drawn.labels.codes.push_back(labels.codes[cell]);
+  }
   ASSIGN_OR_RETURN(const std::vector<GroupSummary> summaries,
                    SummarizeTypes(drawn, normalizer, progress));
   ASSIGN_OR_RETURN(const Method method, FindMethod(options.method()));

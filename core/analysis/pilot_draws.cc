@@ -48,13 +48,15 @@ std::vector<Quota> PlanQuotas(std::span<const int64_t> cells_of_label,
 PilotDraw::PilotDraw(const Column& labels, uint64_t seed, int draw)
     : cells_of_label_(labels.levels.size()) {
   for (int cell = 0; cell < std::ssize(labels.codes); ++cell) {
-    if (labels.codes[cell] != Column::kMissing)
+    if (labels.codes[cell] != Column::kMissing) {
       cells_of_label_[labels.codes[cell]].push_back(cell);
+    }
   }
   std::seed_seq seeds = {seed, seed >> 32, static_cast<uint64_t>(draw)};
   std::mt19937_64 random(seeds);
-  for (std::vector<int>& cells : cells_of_label_)
+  for (std::vector<int>& cells : cells_of_label_) {
     std::ranges::shuffle(cells, random);
+  }
 }
 
 std::vector<int> PilotDraw::TrainingCells(const Quota& quota) const {

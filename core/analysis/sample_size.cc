@@ -48,8 +48,9 @@ struct Question {
 Question LevelQuestion(const Pilot& pilot, int level) {
   Question question = {.scored_cells = pilot.cells.cells()};
   question.curve.set_level(level);
-  for (const int node : pilot.node_of_label)
+  for (const int node : pilot.node_of_label) {
     question.wanted.push_back(pilot.tree.AncestorAt(node, level));
+  }
   for (const int64_t cells : pilot.labels.Counts()) {
     question.weights.push_back(static_cast<double>(cells) /
                                pilot.cells.cells());
@@ -84,9 +85,10 @@ absl::StatusOr<Question> PairQuestion(const Pilot& pilot,
       cells += static_cast<double>(counts[label]);
     }
     for (size_t label = 0; label < counts.size(); ++label) {
-      if (question.wanted[label] == node)
+      if (question.wanted[label] == node) {
         question.weights[label] =
             static_cast<double>(counts[label]) / cells / 2;
+      }
     }
     inverse_sizes += 1 / cells;
   }
@@ -128,8 +130,9 @@ absl::StatusOr<std::vector<v1::LearningCurve>> RunTrials(
   const int most_draws =
       study.spec.draws() == 0 ? kDefaultDraws : study.spec.draws();
   std::vector<v1::LearningCurve> curves;
-  for (const Question& question : study.questions)
+  for (const Question& question : study.questions) {
     curves.push_back(question.curve);
+  }
   std::vector<std::pair<int, int>> trials;
   for (int size = 0; size < std::ssize(study.quotas); ++size) {
     const int cells = study.quotas[size].cells;
@@ -194,8 +197,9 @@ absl::StatusOr<v1::ThinnedCurves> CurvesAt(const Study& study, double capture,
         std::move(curve);
   }
   const v1::LearningCurve& leaves = *result.levels().rbegin();
-  if (leaves.has_required_cells())
+  if (leaves.has_required_cells()) {
     result.set_required_cells(leaves.required_cells());
+  }
   return result;
 }
 
@@ -216,8 +220,9 @@ absl::StatusOr<Study> PlanStudy(const Pilot& pilot,
                             study.quotas.front().cells,
                             study.quotas.back().cells);
   }
-  for (int level = 1; level <= pilot.tree.depth(); ++level)
+  for (int level = 1; level <= pilot.tree.depth(); ++level) {
     study.questions.push_back(LevelQuestion(pilot, level));
+  }
   for (const v1::TypePair& pair : spec.pairs()) {
     ASSIGN_OR_RETURN(study.questions.emplace_back(), PairQuestion(pilot, pair));
   }
@@ -280,8 +285,9 @@ absl::StatusOr<v1::SampleSizeResult> EstimateSampleSize(
 
   v1::SampleSizeResult result;
   result.set_target(study.target);
-  if (whole.has_required_cells())
+  if (whole.has_required_cells()) {
     result.set_required_cells(whole.required_cells());
+  }
   result.mutable_levels()->Swap(whole.mutable_levels());
   result.mutable_pairs()->Swap(whole.mutable_pairs());
   for (const double capture :

@@ -37,8 +37,9 @@ std::vector<std::pair<std::string, std::string>> SimilarLabels(
   const std::set<std::string> in_second(second.begin(), second.end());
   std::map<std::string, std::string> label_of_key;
   for (const std::string& label : in_second) {
-    if (!in_first.contains(label))
+    if (!in_first.contains(label)) {
       label_of_key.emplace(SpellingKey(label), label);
+    }
   }
   std::vector<std::pair<std::string, std::string>> pairs;
   for (const std::string& label : in_first) {

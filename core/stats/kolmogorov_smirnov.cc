@@ -115,8 +115,9 @@ double ExactLogP(std::span<const uint64_t> descending,
         chances[own] -= moved;
       }
     }
-    for (int64_t own = m; own * n - (dealt - own) * m >= lead; --own)
+    for (int64_t own = m; own * n - (dealt - own) * m >= lead; --own) {
       p += std::exchange(chances[own], 0);
+    }
   }
   return std::log(p);
 }

@@ -156,8 +156,9 @@ class HopachSearch {
     std::pair closest = {0, 1};
     for (int a = 0; a < among.size(); ++a) {
       for (int b = a + 1; b < among.size(); ++b) {
-        if (among(a, b) < among(closest.first, closest.second))
+        if (among(a, b) < among(closest.first, closest.second)) {
           closest = {a, b};
+        }
       }
     }
     return closest;
@@ -168,8 +169,9 @@ class HopachSearch {
   Level Collapse(Level level) {
     while (level.size() > 2) {
       auto [kept, gone] = ClosestPair(level);
-      if (level[kept].items.size() < level[gone].items.size())
+      if (level[kept].items.size() < level[gone].items.size()) {
         std::swap(kept, gone);
+      }
       Level merged = level;
       merged[kept].items.clear();
       std::ranges::merge(level[kept].items, level[gone].items,

@@ -15,8 +15,9 @@ absl::Status ExpandSets(const ModelSource& source, const Caller& caller,
   // ResolveAll refuses these.
   if (header.models_size() > kMaxJointModels) return absl::OkStatus();
   v1::JointOptions& joint = *header.mutable_joint();
-  if (joint.weights().empty())
+  if (joint.weights().empty()) {
     joint.mutable_weights()->Resize(header.models_size(), 1);
+  }
   if (joint.weights_size() != header.models_size()) {
     return kInvalidArgument(
         "BAD_OPTION", "there are {} weights for {} models; give one for each",
@@ -113,8 +114,9 @@ std::vector<std::vector<Call>> Annotator::ClassifyEach(
     const CellMatrix& cells) const {
   std::vector<std::vector<Call>> calls;
   calls.reserve(models_.size());
-  for (const PinnedModel& model : models_)
+  for (const PinnedModel& model : models_) {
     calls.push_back(engine_->Classify(model, cells));
+  }
   return calls;
 }
 
@@ -129,8 +131,9 @@ absl::Status Annotator::Annotate(const CellMatrix& cells,
     return std::min(header_.options().top_scores(), tree.size()) + tree.depth();
   };
   int64_t scores = vote_ ? scores_on(tree()) : 0;
-  for (const PinnedModel& model : models_)
+  for (const PinnedModel& model : models_) {
     scores += scores_on(model.bound->model().tree);
+  }
   if (cells.cells() * scores > kMaxBatchScores) {
     return kResourceExhausted(
         "BATCH_TOO_LARGE",
@@ -141,8 +144,9 @@ absl::Status Annotator::Annotate(const CellMatrix& cells,
   results.Clear();
   const std::vector<std::vector<Call>> own = ClassifyEach(cells);
   if (!vote_) {
-    for (const Call& call : own.front())
+    for (const Call& call : own.front()) {
       CallToProto(tree(), call, *results.add_calls());
+    }
     return absl::OkStatus();
   }
   const std::vector<Call> joint = vote_->Combine(own);

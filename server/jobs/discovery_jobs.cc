@@ -58,8 +58,9 @@ v1::LabelledBatch LabelledBatchOf(const Reference& reference,
   for (int cell = 0; cell < cells.cells(); ++cell) {
     rows.Append(cells[cell]);
     batch.add_labels(reference.labels[first + cell]);
-    if (!reference.donors.codes.empty())
+    if (!reference.donors.codes.empty()) {
       batch.add_donors(reference.donors[first + cell]);
+    }
   }
   RowsToProto(rows, *batch.mutable_cells());
   return batch;
@@ -90,8 +91,9 @@ absl::StatusOr<v1::DiscoverResult> RunDiscovery(const JobTools& tools,
   ASSIGN_OR_RETURN(
       v1::DiscoverResult result,
       Discover(annotator.tree(), classify, std::move(query), spec, progress));
-  for (const PinnedModel& model : annotator.models())
+  for (const PinnedModel& model : annotator.models()) {
     result.add_models(model.version.ToString());
+  }
   return result;
 }
 

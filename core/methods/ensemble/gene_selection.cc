@@ -125,8 +125,9 @@ std::vector<int> PickGenes(GeneScores scores, DetectionFilter filter,
     return filter != DetectionFilter::kNone &&
            gene.detection_gain <= rules.min_detection_gain;
   };
-  if (filter == DetectionFilter::kBeforeAdjusting)
+  if (filter == DetectionFilter::kBeforeAdjusting) {
     std::erase_if(genes, filtered_out);
+  }
   std::ranges::sort(genes, [](const ScoredGene& a, const ScoredGene& b) {
     return std::tie(b.statistic, b.detection_gain, a.gene) <
            std::tie(a.statistic, a.detection_gain, b.gene);
@@ -212,8 +213,9 @@ absl::StatusOr<std::vector<NodeGenes>> SelectNodeGenes(
   constexpr std::string_view kStage = "selecting genes";
   RETURN_IF_ERROR(progress(kStage, 0));
   std::vector<int> parents(tree.size());
-  for (int node = 0; node < tree.size(); ++node)
+  for (int node = 0; node < tree.size(); ++node) {
     parents[node] = tree.parent(node);
+  }
   const std::vector<std::vector<double>> distributions =
       KolmogorovSmirnovLogP(values, node_of_cell, parents, rules.exact_below);
   const std::vector<bool> common = CommonGenes(values, node_of_cell, tree);

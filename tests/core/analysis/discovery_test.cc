@@ -21,8 +21,9 @@ absl::StatusOr<v1::DiscoverResult> DiscoverTypes(
   int64_t next = 0;
   const auto classify = [&](const CellMatrix& cells) {
     std::vector<Call> calls(cells.cells(), {.nearest = {1}});
-    for (Call& call : calls)
+    for (Call& call : calls) {
       call.node = unknown.contains(query.labels[next++]) ? kRoot : 2;
+    }
     return calls;
   };
   return Discover(tree, classify, query, spec);
@@ -101,8 +102,9 @@ Reference TwoCells(const std::vector<std::string>& genes, v1::Scale scale,
 
 TEST(ExtensionTest, CombinesLabelledCellsOnSharedGenesAndOneScale) {
   std::vector<std::string> genes(200);
-  for (int gene = 0; gene < 200; ++gene)
+  for (int gene = 0; gene < 200; ++gene) {
     genes[gene] = "G" + std::to_string(gene);
+  }
   const Reference base =
       TwoCells(genes, v1::SCALE_COUNTS, {{"a", "b"}, {0, 1}});
   genes.erase(genes.begin());

@@ -119,8 +119,9 @@ TEST_F(EvaluatorTest, SaysWhatIsAmissWithTheLabels) {
   EXPECT_THAT(evaluator_.Result()->notes(),
               ElementsAre(HasSubstr("looks like its 'B'"), HasSubstr("None")));
   absl::Status status;
-  for (int cell = 0; cell < 3000 && status.ok(); ++cell)
+  for (int cell = 0; cell < 3000 && status.ok(); ++cell) {
     status = evaluator_.Add(std::to_string(cell), {});
+  }
   EXPECT_THAT(status, FailsWith("TOO_MANY_TYPES", "holds cell types"));
 }
 

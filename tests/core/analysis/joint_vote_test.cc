@@ -16,11 +16,12 @@ v1::ModelDescription Describe(std::vector<Tree::Node> nodes, bool named = false,
   v1::ModelDescription description;
   *description.mutable_tree() = Tree::Create(std::move(nodes))->ToProto();
   description.set_held_out_error(error);
-  if (named)
+  if (named) {
     description.mutable_provenance()
         ->mutable_options()
         ->mutable_tree()
         ->add_edges();
+  }
   return description;
 }
 
@@ -159,8 +160,9 @@ TEST(JointVoteTest, AlwaysGivesAWellFormedCall) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 1000; ++trial) {
     std::vector<std::pair<std::string, float>> said(3);
-    for (auto& call : said)
+    for (auto& call : said) {
       call = {names[random() % names.size()], random() % 5 / 4.0F};
+    }
     const Call call = panel.Combine(said);
     ASSERT_TRUE(call.confidence >= 0 && call.confidence <= 1)
         << testing::PrintToString(said);

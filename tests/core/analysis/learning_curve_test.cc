@@ -69,8 +69,9 @@ v1::LearningCurve CurveFor(double target, double noise, uint64_t seed = 1) {
   for (const double size : kSizes) {
     v1::LearningPoint& point = *curve.add_points();
     point.set_cells(size);
-    for (int draw = 0; draw < 20; ++draw)
+    for (int draw = 0; draw < 20; ++draw) {
       point.add_accuracies(0.95 - 2 / std::sqrt(size) + normal(random));
+    }
   }
   FitLearningCurve(target, 1'000'000, 0, curve);
   return curve;

@@ -14,19 +14,22 @@ namespace {
 std::pair<int, int> ClusterClouds(const std::vector<int>& sizes,
                                   int clusters = 0) {
   std::vector<int> clouds;
-  for (size_t cloud = 0; cloud < sizes.size(); ++cloud)
+  for (size_t cloud = 0; cloud < sizes.size(); ++cloud) {
     clouds.insert(clouds.end(), sizes[cloud], cloud);
+  }
   std::mt19937 random(1);
   std::normal_distribution<float> normal;
   Eigen::MatrixXf points(30, clouds.size());
   for (int point = 0; point < points.cols(); ++point) {
-    for (int axis = 0; axis < 30; ++axis)
+    for (int axis = 0; axis < 30; ++axis) {
       points(axis, point) = normal(random) + (axis == clouds[point] ? 9 : 0);
+    }
   }
   const std::vector<int> found = Simlr(points, clusters, 0);
   std::set<std::pair<int, int>> pairs;
-  for (size_t point = 0; point < clouds.size(); ++point)
+  for (size_t point = 0; point < clouds.size(); ++point) {
     pairs.emplace(clouds[point], found[point]);
+  }
   return {std::set(found.begin(), found.end()).size(), pairs.size()};
 }
 
@@ -37,8 +40,9 @@ TEST(SimlrTest, FindsTheNumberOfClouds) {
 }
 
 TEST(SimlrTest, FindsNoStructureInOneCloudUnlessTold) {
-  for (const int size : {20, 30, 60, 500})
+  for (const int size : {20, 30, 60, 500}) {
     EXPECT_EQ(ClusterClouds({size}).first, 1) << size;
+  }
   EXPECT_EQ(ClusterClouds({60}, 3).first, 3);
 }
 

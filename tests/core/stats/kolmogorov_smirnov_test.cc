@@ -47,8 +47,9 @@ TEST(KolmogorovSmirnovTest, MatchesTheDefinitionInEveryGroup) {
     const auto values = [&](const std::vector<int>& wanted) {
       std::vector<int> found;
       for (size_t cell = 0; cell < dense.size(); ++cell) {
-        if (std::ranges::count(wanted, groups[cell]) > 0)
+        if (std::ranges::count(wanted, groups[cell]) > 0) {
           found.push_back(dense[cell][gene]);
+        }
       }
       return found;
     };

@@ -17,8 +17,9 @@ std::vector<float> DrawMixture(const std::vector<Gaussian>& components,
   std::vector<float> values;
   for (const Gaussian& component : components) {
     std::normal_distribution<float> normal(component.mean, component.deviation);
-    for (int i = 0; i < component.weight * size; ++i)
+    for (int i = 0; i < component.weight * size; ++i) {
       values.push_back(normal(random));
+    }
   }
   std::ranges::sort(values);
   return values;

@@ -70,8 +70,9 @@ TEST(UserTreeTest, NamesWhatIsWrong) {
   EXPECT_THAT(UserTree({{"a", "b"}, {"a", ""}}, {"b"}),
               FailsWith("BAD_TREE", "edge 2"));
   std::vector<std::pair<std::string, std::string>> chain(5000);
-  for (int i = 0; i < 5000; ++i)
+  for (int i = 0; i < 5000; ++i) {
     chain[i] = {std::to_string(i), std::to_string(i + 1)};
+  }
   EXPECT_THAT(UserTree(chain, {"1", "5000"}), FailsWith("BAD_TREE", "levels"));
 }
 
@@ -129,8 +130,9 @@ TEST(BuildTreeTest, NeverMixesPartsOfFamilies) {
       if (types > 25 && builder == v1::TREE_BUILDER_HOPACH) continue;
       for (int node = 1; node < tree.size(); ++node) {
         std::set<int> families;
-        for (const int leaf : tree.Leaves(node))
+        for (const int leaf : tree.Leaves(node)) {
           families.insert(std::stoi(tree.name(leaf)) / 5);
+        }
         EXPECT_TRUE(families.size() == 1 ||
                     tree.Leaves(node).size() == 5 * families.size())
             << Outline(tree, node);

@@ -38,8 +38,9 @@ Groups GroupsOf(const std::vector<GroupPath>& paths) {
 Distances OnALine(const std::vector<double>& points) {
   Distances distances(static_cast<int>(points.size()));
   for (int a = 0; a < distances.size(); ++a) {
-    for (int b = 0; b < a; ++b)
+    for (int b = 0; b < a; ++b) {
       distances.Set(a, b, std::abs(points[a] - points[b]));
+    }
   }
   return distances;
 }
@@ -127,8 +128,9 @@ TEST(HopachTest, ReproducesThePublishedPackagesTrees) {
     for (const auto& [type, path] : path_of_type) {
       expected.push_back(path);
       centroids.emplace_back();
-      for (const auto& gene : genes)
+      for (const auto& gene : genes) {
         centroids.back().push_back(std::stod(gene.at(type)));
+      }
     }
     EXPECT_EQ(GroupsOf(Hopach(Distances::Pearson(centroids), key.second)),
               GroupsOf(expected))

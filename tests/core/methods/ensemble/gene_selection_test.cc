@@ -42,8 +42,9 @@ TEST(GeneSelectionTest, ReproducesThePackagesTreeAndGenes) {
   }
 
   std::vector<int> nodes(wang.cells());
-  for (int cell = 0; cell < wang.cells(); ++cell)
+  for (int cell = 0; cell < wang.cells(); ++cell) {
     nodes[cell] = tree.Find(wang.labels[cell]);
+  }
   ASSERT_OK_AND_ASSIGN(
       const std::vector<NodeGenes> chosen,
       SelectNodeGenes(AllCells(wang), nodes, tree, SelectionRules::OfPackage(),
