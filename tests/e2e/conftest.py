@@ -71,7 +71,7 @@ def portal(tmp_path):
     portals = []
 
     def start(*flags, **options):
-        if "--server" not in flags:
+        if "--server" not in flags and "--data-dir" not in flags:
             flags = (*flags, "--data-dir", tmp_path / "data")
         portals.append(Portal(tmp_path / f"portal{len(portals)}", *flags, **options))
         return portals[-1]

@@ -1,13 +1,17 @@
 """Reports and the portal, in Chromium."""
 
 import collections
+import functools
+import http.server
 import json
+import threading
 
 import anndata
 import numpy as np
 import pytest
+from api import batch_of
 from browser import Browser
-from harness import Cli, eventually, needs_shared, read_csv, real_set
+from harness import ROOT, Cli, eventually, needs_shared, read_csv, real_set
 from selenium.webdriver import Keys
 
 MARKUP = "</script><img src=x onerror=alert(1)>{{script}}"
@@ -139,3 +143,25 @@ def test_the_page_gives_a_real_query_the_command_lines_labels(browser, portal, c
     browser.find("#annotation .primary").click()
     expected = cli.annotate(real_set("pbmc_3k"), "pbmc", tmp_path / "labels.csv")
     assert browser.downloaded("pbmc_3k.labels.csv").read_bytes() == expected
+
+
+def test_the_manuals_fetch_example_runs_from_an_allowed_site_alone(browser, portal, cli, sample, tmp_path):
+    (tmp_path / "index.html").write_text('<link rel="icon" href="data:,">')
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        origin = f"http://127.0.0.1:{site.server_port}"
+        browser.driver.get(origin)
+        site.shutdown()
+    example = (ROOT / "docs/http.md").read_text().split("```js\n")[1].split("```")[0].replace('"immune"', '"sim"')
+    cells = [sample.genes["symbols"], *batch_of(sample.cells).values()]
+
+    def run(web):
+        code = example.replace("http://127.0.0.1:7468", web.url)
+        script = f"return (async (symbols, offsets, geneIndices, values) => {{ {code} return labels; }})(...arguments)"
+        return browser.driver.execute_script(script + ".catch(String)", *cells)
+
+    cli("models", "import", sample.model)
+    assert run(portal("--allow-origin", origin)) == [row.split(",")[1] for row in sample.csv.decode().splitlines()[1:]]
+    assert "Failed to fetch" in run(portal("--data-dir", tmp_path / "other"))
+    assert any("CORS" in error for error in browser.errors())
