@@ -63,14 +63,15 @@ def run_tasks(options: argparse.Namespace, scratch: Path, labels: Path) -> list[
     outcomes: list[Outcome] = []
     for task in read_rows(options.tasks / "tasks.tsv", "\t"):
         name = task["reference"]
+        model = name.replace("@", "+")
         reference, query = sets / f"{name}.h5ad", sets / f"{task['query']}.h5ad"
         if name not in trained:
             flags = ["--method", options.method, *shlex.split(options.train_flags), *store]
-            run(CELLTAXA, "train", reference, "--labels", "cell_type", "--name", name, *flags)
+            run(CELLTAXA, "train", reference, "--labels", "cell_type", "--name", model, *flags)
             trained.add(name)
         calls = scratch / "calls.csv"
         flags = [*shlex.split(options.annotate_flags), *store]
-        run(CELLTAXA, "annotate", query, "--model", name, "--output", calls, *flags)
+        run(CELLTAXA, "annotate", query, "--model", model, "--output", calls, *flags)
         rows = read_rows(calls)
         (labels / f"{name}--{task['query']}.txt").write_text("".join(f"{scorer_line(row)}\n" for row in rows))
         known = set(read_types(reference))

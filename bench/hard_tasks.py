@@ -9,7 +9,6 @@ is named after its source and its changes, as in pbmc_3k@without-B@few-25.
 
 import argparse
 import csv
-import os
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -19,10 +18,10 @@ from pathlib import Path
 import anndata
 import numpy as np
 import pandas as pd
+from common import SHARED, require_shared
 from numpy.typing import NDArray
 from scipy import sparse
 
-SHARED = Path(os.environ.get("CELLTAXA_SHARED", Path(__file__).parents[2] / "shared"))
 QUERY_CELLS = 600
 
 BARON, SEGER = "pancreas_baron", "pancreas_segerstolpe"
@@ -184,23 +183,23 @@ def tasks() -> Iterator[tuple[str, str, str]]:
             yield "few_and_missing", f"{reference}@few-25@without-{label}", query + cut
 
 
-def write_set(name: str, folder: Path) -> None:
-    cells = make(name)
+def write_cells(cells: Cells, path: Path) -> None:
     ids = [f"cell{i}" for i in range(len(cells.labels))]
     obs = pd.DataFrame({"cell_type": pd.Categorical(cells.labels)}, index=ids)
     values = sparse.csr_matrix(cells.values, dtype=np.float32).sorted_indices()
     data = anndata.AnnData(values, obs, pd.DataFrame(index=cells.genes))
-    data.write_h5ad(folder / f"{name}.h5ad")
+    data.write_h5ad(path)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     out = parser.parse_args().out
+    require_shared()
     (out / "sets").mkdir(parents=True, exist_ok=True)
     rows = list(tasks())
     for name in sorted({name for row in rows for name in row[1:]}):
-        write_set(name, out / "sets")
+        write_cells(make(name), out / "sets" / f"{name}.h5ad")
     with (out / "tasks.tsv").open("w", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerows([("group", "reference", "query"), *rows])

@@ -231,6 +231,11 @@ absl::StatusOr<v1::Model> Client::SetAlias(const std::string& model,
   return connection_->Unary(&Models::SetAlias, request);
 }
 
+absl::StatusOr<v1::Model> Client::EditModel(
+    const v1::EditModelRequest& request) const {
+  return connection_->Unary(&Models::EditModel, request);
+}
+
 absl::Status Client::DeleteAlias(const std::string& model) const {
   const auto request = WithModel<v1::DeleteAliasRequest>(model);
   return connection_->Unary(&Models::DeleteAlias, request).status();

@@ -65,6 +65,8 @@ class Client {
   absl::Status DeleteAlias(const std::string& model) const;
   absl::StatusOr<v1::Model> ShareModel(const std::string& model,
                                        bool shared) const;
+  absl::StatusOr<v1::Model> EditModel(
+      const v1::EditModelRequest& request) const;
   absl::Status ExportModel(const std::string& model,
                            const Sink<v1::ExportModelResponse>& pieces) const;
   absl::StatusOr<v1::Model> ImportModel(

@@ -74,3 +74,6 @@ celltaxa_proto_library(web_proto PROTOS
   celltaxa/cli/v1/report.proto
   DEPS services_proto
 )
+
+celltaxa_proto_library(markers_storage_proto
+  PROTOS celltaxa/storage/v1/markers.proto)

@@ -5,7 +5,8 @@ celltaxa_library(server_runtime
        OpenSSL::Crypto prometheus-cpp::pull)
 
 celltaxa_library(registry
-  SOURCES registry/backup.cc registry/data_folder.cc registry/model_file.cc
+  SOURCES registry/backup.cc registry/built_in_models.cc
+          registry/data_folder.cc registry/model_file.cc
           registry/model_names.cc registry/model_registry.cc
           registry/model_sets.cc
           registry/reference_store.cc registry/reference_upload.cc
@@ -28,3 +29,15 @@ celltaxa_library(server
 # g++ 12 wrongly finds an uninitialised value in an optional of a moved object.
 set_source_files_properties(embedded.cc registry/backup.cc PROPERTIES
   COMPILE_OPTIONS -Wno-maybe-uninitialized)
+
+# The assembler reads these files, which ccache cannot see, so their hashes go
+# on the command line.
+file(GLOB built_in_models ${PROJECT_SOURCE_DIR}/models/*.model)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${built_in_models})
+set(built_in_flags -Wa,-I${PROJECT_SOURCE_DIR}/models)
+foreach(file IN LISTS built_in_models)
+  file(SHA256 ${file} hash)
+  list(APPEND built_in_flags -Wa,--defsym,.L${hash}=0)
+endforeach()
+set_source_files_properties(registry/built_in_models.cc PROPERTIES
+  COMPILE_OPTIONS "${built_in_flags}" SKIP_UNITY_BUILD_INCLUSION ON)

@@ -20,6 +20,7 @@ celltaxa_library(cli
     job_flags.cc
     jobs_command.cc
     joint_flags.cc
+    markers_text.cc
     model_text.cc
     models_command.cc
     portal_command.cc

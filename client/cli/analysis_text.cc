@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/strings/str_replace.h"
+#include "client/cli/markers_text.h"
 #include "client/cli/text.h"
 #include "core/base/enum_names.h"
 #include "fmt/format.h"
@@ -159,8 +160,9 @@ std::string DiscoveryText(const v1::DiscoverResult& result, int64_t job) {
 }  // namespace
 
 std::string EvaluationText(const v1::Evaluation& evaluation) {
-  return fmt::format("{}\n{}\n{}{}", OutcomesTable(evaluation),
+  return fmt::format("{}\n{}\n{}{}{}", OutcomesTable(evaluation),
                      FiguresTable(evaluation), TypesTable(evaluation),
+                     ClassifierFiguresText(evaluation),
                      NotesText(evaluation.notes()));
 }
 

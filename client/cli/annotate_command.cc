@@ -27,6 +27,7 @@ struct AnnotateArgs {
   std::vector<std::string> files;
   std::string output;
   int top_scores = 0;
+  bool probabilities = false;
   std::string shard = "0/1";
   std::string clusters;
   std::string report;
@@ -88,7 +89,8 @@ class SampleAnnotator {
     }
     ASSIGN_OR_RETURN(v1::AnnotateHeader header,
                      query_.Header(*client_, source, console));
-    header.mutable_options()->set_top_scores(args_.top_scores);
+    header.mutable_options()->set_top_scores(
+        args_.probabilities ? kEveryScore : args_.top_scores);
     RETURN_IF_ERROR(source.Restart(shard.first, shard.second));
     CallFigures figures(source);
     ASSIGN_OR_RETURN(
@@ -173,6 +175,8 @@ Command AnnotateCommand() {
                  kRequired},
                 {"--top-scores", &args->top_scores,
                  "Add the scores of this many types, best first"},
+                {"--probabilities", &args->probabilities,
+                 "Add a column of scores for each type, in place of those"},
                 {"--clusters", &args->clusters,
                  "A column or table of your clusters, to add each one's "
                  "majority call"},

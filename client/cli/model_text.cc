@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "client/cli/markers_text.h"
 #include "client/cli/text.h"
 #include "core/base/status.h"
 
@@ -21,8 +22,10 @@ std::string ModelFacts(const v1::Model& model) {
   facts.Add({"Aliases", absl::StrJoin(model.aliases(), ", ")});
   facts.Add(
       {"Created",
-       fmt::format("{} by {}, {}; celltaxa {}, seed {}",
-                   TimeText(model.create_time()), model.owner(),
+       fmt::format("{}, {}; celltaxa {}, seed {}",
+                   model.has_create_time()
+                       ? TimeText(model.create_time()) + " by " + model.owner()
+                       : model.owner(),
                    model.shared() ? "shared" : "private",
                    provenance.product_version(), provenance.options().seed())});
   facts.Add(
@@ -32,6 +35,9 @@ std::string ModelFacts(const v1::Model& model) {
                    CountText(description.genes()), description.types_size(),
                    FlagWord(provenance.reference_scale()),
                    ShortDigest(provenance.reference_digest()))});
+  if (!provenance.base_model().empty()) {
+    facts.Add({"Made from", provenance.base_model()});
+  }
   if (std::ranges::any_of(description.types(),
                           &v1::TypeDescription::has_recall)) {
     facts.Add(
@@ -100,7 +106,8 @@ absl::Status ShowModel(Session& session,
                    Tree::FromProto(model->description().tree()));
   return session.Show(*model, ModelFacts(*model) + "\n" +
                                   TypesTable(model->description(), tree) +
-                                  EnsembleTable(model->description()));
+                                  EnsembleTable(model->description()) +
+                                  ClassifiersTable(model->description()));
 }
 
 }  // namespace celltaxa

@@ -1,9 +1,11 @@
 #include "absl/strings/str_join.h"
 #include "client/cli/commands.h"
+#include "client/cli/markers_text.h"
 #include "client/cli/model_text.h"
 #include "client/cli/text.h"
 #include "client/cli/verb.h"
 #include "client/cli/written.h"
+#include "server/registry/built_in_models.h"
 
 namespace celltaxa {
 namespace {
@@ -12,6 +14,9 @@ struct ModelsArgs {
   std::string model;
   std::string alias;
   std::string file;
+  std::string name;
+  std::vector<std::string> removed_types;
+  std::vector<std::string> thresholds;
   bool all_versions = false;
   bool undo = false;
 };
@@ -39,7 +44,9 @@ absl::Status ShowModelRow(Session& session,
 absl::Status ListModels(const ModelsArgs& /*args*/, const Client& client,
                         Session& session) {
   ASSIGN_OR_RETURN(const auto list, client.ListModels());
-  return session.Show(list, ModelsTable(list.models()));
+  return session.Show(
+      list, fmt::format("{}Built in: {}\n", ModelsTable(list.models()),
+                        absl::StrJoin(BuiltInNames(), ", ")));
 }
 
 absl::Status DescribeModel(const ModelsArgs& args, const Client& client,
@@ -67,6 +74,19 @@ absl::Status UnaliasModel(const ModelsArgs& args, const Client& client,
 absl::Status ShareModel(const ModelsArgs& args, const Client& client,
                         Session& session) {
   return ShowModelRow(session, client.ShareModel(args.model, !args.undo));
+}
+
+absl::Status EditModel(const ModelsArgs& args, const Client& client,
+                       Session& session) {
+  v1::EditModelRequest request;
+  request.set_model(args.model);
+  request.set_name(args.name);
+  v1::MarkersEdit& edit = *request.mutable_edit();
+  edit.mutable_removed_types()->Add(args.removed_types.begin(),
+                                    args.removed_types.end());
+  ASSIGN_OR_RETURN(*edit.mutable_thresholds(),
+                   ParseThresholds(args.thresholds));
+  return ShowModel(session, client.EditModel(request));
 }
 
 absl::Status ExportModel(const ModelsArgs& args, const Client& client,
@@ -121,6 +141,16 @@ Command ModelsCommand() {
                     Access::kWrite,
                     {model, {"--undo", &args->undo, "Make it private again"}},
                     ShareModel),
+          args.Make("edit",
+                    "Make a new version of a marker model, without training",
+                    Access::kWrite,
+                    {model,
+                     {"--remove", &args->removed_types,
+                      "Remove this type's classifier. Repeatable"},
+                     {"--type-threshold", &args->thresholds,
+                      "TYPE=P sets a classifier's threshold. Repeatable"},
+                     {"--name", &args->name, "Store it under another name"}},
+                    EditModel),
           args.Make("export", "Write a model to a file", Access::kRead,
                     {model,
                      {"--output", &args->file, "The file to write", kRequired}},

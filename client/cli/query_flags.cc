@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "client/annotate.h"
+#include "client/cli/markers_text.h"
 #include "client/cli/text.h"
 #include "client/formats/tables.h"
 #include "core/base/status.h"
@@ -49,6 +50,10 @@ std::vector<Flag> QueryFlags::Flags() {
         "or orthologs. Repeatable"},
        {"--across-species", &across_species,
         "Pair symbols that differ as mouse and human ones do (Cd4, CD4)"},
+       {"--type", &types,
+        "Run only this marker classifier, and its ancestors. Repeatable"},
+       {"--type-threshold", &type_thresholds,
+        "TYPE=P overrides a marker classifier's threshold. Repeatable"},
        {"--streams", &streams,
         "Streams to open; use two or more per replica"}});
   std::ranges::copy(ensemble.Flags(), std::back_inserter(flags));
@@ -75,6 +80,9 @@ absl::StatusOr<v1::AnnotateHeader> QueryFlags::Header(const Client& client,
   for (const std::string& path : gene_maps) {
     ASSIGN_OR_RETURN(*options.mutable_genes()->add_maps(), ReadGeneMap(path));
   }
+  options.mutable_markers()->mutable_types()->Add(types.begin(), types.end());
+  ASSIGN_OR_RETURN(*options.mutable_markers()->mutable_thresholds(),
+                   ParseThresholds(type_thresholds));
   if (fit_to_query) {
     RETURN_IF_ERROR(FitToQuery(client, source, header, console.progress()));
     RETURN_IF_ERROR(source.Restart());
@@ -88,6 +96,14 @@ void SayStart(const v1::AnnotateStart& start, Console& console) {
         "{} ({}): the query has {} of its {} genes ({})", model.model(),
         EnumWord(model.method()), CountText(model.genes().shared_genes()),
         CountText(model.genes().model_genes()), MatchText(model.genes())));
+    console.Say(fmt::format("{} ({}): the query has {} of its {} genes",
+                            model.model(), EnumWord(model.method()),
+                            CountText(model.genes().shared_genes()),
+                            CountText(model.genes().model_genes())));
+    const v1::Tree& tree = model.has_tree() ? model.tree() : start.tree();
+    for (const std::string& note : MissingMarkerNotes(model, tree)) {
+      console.Say(note);
+    }
   }
   for (const std::string& note : start.notes()) console.Say(note);
 }

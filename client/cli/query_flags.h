@@ -25,6 +25,8 @@ struct QueryFlags {
 
   std::vector<std::string> models;
   std::optional<double> min_confidence;
+  std::vector<std::string> types;
+  std::vector<std::string> type_thresholds;
   bool fit_to_query = false;
   std::vector<std::string> gene_maps;
   bool across_species = false;

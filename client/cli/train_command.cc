@@ -3,6 +3,8 @@
 #include "client/cli/commands.h"
 #include "client/cli/job_flags.h"
 #include "client/cli/model_text.h"
+#include "client/formats/marker_table.h"
+#include "client/formats/tables.h"
 #include "server/registry/model_names.h"
 
 namespace celltaxa {
@@ -10,17 +12,37 @@ namespace {
 
 struct TrainArgs {
   std::string name;
+  std::string markers;
+  std::string base;
+  std::string ontology;
+  std::vector<std::string> notes;
   JobFlags job;
   TrainFlags train;
 };
+
+absl::StatusOr<v1::TrainOptions> OptionsOf(const TrainArgs& args) {
+  ASSIGN_OR_RETURN(v1::TrainOptions options, args.train.Options());
+  options.mutable_notes()->Add(args.notes.begin(), args.notes.end());
+  if (!args.ontology.empty()) {
+    ASSIGN_OR_RETURN(const auto terms, ReadOntologyTable(args.ontology));
+    options.mutable_ontology()->Add(terms.begin(), terms.end());
+  }
+  if (!args.markers.empty()) {
+    ASSIGN_OR_RETURN(*options.mutable_markers(), ReadMarkerTable(args.markers));
+  } else if (!args.base.empty()) {
+    return kInvalidArgument(
+        "BAD_OPTION", "--base needs --markers, which lists the types to add");
+  }
+  return options;
+}
 
 absl::Status RunTrain(const TrainArgs& args, Session& session) {
   // The server would refuse it too, but only after the upload.
   RETURN_IF_ERROR(CheckModelName(args.name));
   v1::JobSpec spec;
   spec.mutable_train()->set_name(args.name);
-  ASSIGN_OR_RETURN(*spec.mutable_train()->mutable_options(),
-                   args.train.Options());
+  spec.mutable_train()->set_base_model(args.base);
+  ASSIGN_OR_RETURN(*spec.mutable_train()->mutable_options(), OptionsOf(args));
   ASSIGN_OR_RETURN(const auto finished, args.job.Run(session, spec));
   if (!finished) return absl::OkStatus();
   return ShowModel(session, finished->client.GetModel(
@@ -34,7 +56,17 @@ Command TrainCommand() {
   Command command = {
       .name = "train",
       .summary = "Train the next version of a model on labelled cells",
-      .flags = {{"--name", &args->name, "The model's name", kRequired}},
+      .flags =
+          {{"--name", &args->name, "The model's name", kRequired},
+           {"--markers", &args->markers,
+            "A table of type,parent,markers,label rows: the marker classifiers "
+            "to train"},
+           {"--base", &args->base,
+            "A marker model to add those classifiers to"},
+           {"--ontology", &args->ontology,
+            "A table of labels and their Cell Ontology ids"},
+           {"--note", &args->notes,
+            "Text to keep with the model, as to credit its data. Repeatable"}},
       .run = [args](Session& session) { return RunTrain(*args, session); }};
   command.AddFlags(args->job.Flags());
   command.AddFlags(args->train.Flags());

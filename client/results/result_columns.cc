@@ -121,8 +121,9 @@ void AddModelColumns(const v1::AnnotateStart& start, int model,
     return pinned.model().substr(0, pinned.model().find('@'));
   };
   std::string name = name_of(start.models(model));
-  if (std::ranges::count(start.models(), name, name_of) > 1)
+  if (std::ranges::count(start.models(), name, name_of) > 1) {
     name = start.models(model).model();
+  }
   const auto own = [model](const ResultRow& row) -> const v1::Call& {
     return model < row.call.model_calls_size() ? row.call.model_calls(model)
                                                : v1::Call::default_instance();
@@ -138,6 +139,31 @@ void AddModelColumns(const v1::AnnotateStart& start, int model,
   columns.push_back({"confidence_" + name, Number([=](const ResultRow& row) {
                        return own(row).confidence();
                      })});
+}
+
+// The leaves, or the nodes of one marker model's classifiers.
+std::vector<int> ScoredNodes(const v1::AnnotateStart& start, const Tree& tree) {
+  if (start.models_size() != 1 || start.models(0).has_tree() ||
+      start.models(0).method() != v1::METHOD_MARKERS) {
+    return tree.Leaves();
+  }
+  std::vector<int> nodes;
+  for (const v1::NodeCoverage& classifier : start.models(0).coverage()) {
+    if (tree.Contains(kRoot, classifier.node())) {
+      nodes.push_back(classifier.node());
+    }
+  }
+  return nodes;
+}
+
+ResultColumn ProbabilityColumn(const Tree& tree, int node) {
+  return {"probability_" + tree.name(node),
+          Number([node](const ResultRow& row) {
+            const auto& scores = row.call.scores();
+            const auto found =
+                std::ranges::find(scores, node, &v1::NodeScore::node);
+            return found == scores.end() ? NAN : found->score();
+          })};
 }
 
 }  // namespace
@@ -164,13 +190,21 @@ absl::StatusOr<std::vector<ResultColumn>> ResultColumns(
                          return terms[row.call.node()];
                        })});
   }
-  const int ranks =
-      std::min(options.top_scores(), static_cast<int>(tree.Leaves().size()));
-  for (int rank = 0; rank < ranks; ++rank)
-    AddScoreColumns(rank, names, columns);
+  const std::vector<int> scored = ScoredNodes(start, tree);
+  if (options.top_scores() == kEveryScore) {
+    for (const int node : scored) {
+      columns.push_back(ProbabilityColumn(tree, node));
+    }
+  } else {
+    const int ranks = std::min<int>(options.top_scores(), std::ssize(scored));
+    for (int rank = 0; rank < ranks; ++rank) {
+      AddScoreColumns(rank, names, columns);
+    }
+  }
   if (start.models_size() > 1) {
-    for (int model = 0; model < start.models_size(); ++model)
+    for (int model = 0; model < start.models_size(); ++model) {
       AddModelColumns(start, model, columns);
+    }
   }
   return columns;
 }

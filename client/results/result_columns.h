@@ -13,9 +13,13 @@
 
 #include "absl/status/statusor.h"
 #include "celltaxa/v1/annotation_service.pb.h"
+#include "core/base/limits.h"
 #include "core/cells/column.h"
 
 namespace celltaxa {
+
+// As `top_scores`, gives a column for each type rather than for each rank.
+inline constexpr int kEveryScore = kMaxTreeNodes;
 
 struct ResultRow {
   // The cell's position in its file.

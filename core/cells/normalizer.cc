@@ -51,18 +51,8 @@ void Normalizer::Linear(SparseCell cell, CellValues& out) const {
     out.genes_.resize(cell.genes.size());
     out.values_.resize(cell.genes.size());
   }
-  // Always writes and only sometimes advances: a branch here mispredicts.
-  const int32_t* gene_of_column = gene_of_column_.data();
-  uint32_t* genes = out.genes_.data();
-  float* values = out.values_.data();
-  size_t size = 0;
-  for (size_t i = 0; i < cell.genes.size(); ++i) {
-    const int32_t gene = gene_of_column[cell.genes[i]];
-    genes[size] = gene;
-    values[size] = cell.values[i];
-    size += gene != kNoGene;
-  }
-  out.size_ = static_cast<int>(size);
+  out.size_ = GatherMapped(gene_of_column_, cell.genes, cell.values,
+                           out.genes_.data(), out.values_.data());
   if (!repeated_columns_.empty()) SumRepeated(cell, out);
   out.total_ = SumOf(out.values());
 }

@@ -156,6 +156,21 @@ bool AllPositiveUpTo(float limit, std::span<const float> values) {
   return HWY_DYNAMIC_DISPATCH(AllPositiveKernel)(limit, values);
 }
 
+int GatherMapped(std::span<const int32_t> map,
+                 std::span<const uint32_t> indices,
+                 std::span<const float> values, uint32_t* mapped_indices,
+                 float* mapped_values) {
+  // Always writes and only sometimes advances: a branch here mispredicts.
+  size_t size = 0;
+  for (size_t i = 0; i < indices.size(); ++i) {
+    const int32_t mapped = map[indices[i]];
+    mapped_indices[size] = mapped;
+    mapped_values[size] = values[i];
+    size += mapped >= 0;
+  }
+  return static_cast<int>(size);
+}
+
 bool StrictlyAscending(std::span<const uint32_t> indices) {
   return HWY_DYNAMIC_DISPATCH(AscendingKernel)(indices);
 }

@@ -27,6 +27,14 @@ float MinOf(std::span<const float> values);
 // Whether every value is above 0 and at most `limit`. NaN is not.
 bool AllPositiveUpTo(float limit, std::span<const float> values);
 
+// Copies each entry whose index `map` takes to a number that is not negative,
+// under that number, and returns how many there are. The outputs have room for
+// one more than that, or for all the entries.
+int GatherMapped(std::span<const int32_t> map,
+                 std::span<const uint32_t> indices,
+                 std::span<const float> values, uint32_t* mapped_indices,
+                 float* mapped_values);
+
 // Whether each index is greater than the one before.
 bool StrictlyAscending(std::span<const uint32_t> indices);
 

@@ -1,6 +1,7 @@
 #ifndef CELLTAXA_CORE_METHODS_CALL_H_
 #define CELLTAXA_CORE_METHODS_CALL_H_
 
+#include <algorithm>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -15,6 +16,17 @@ struct NodeScore {
   int node = kNoNode;
   float score = 0;
 };
+
+// Leaves the best `count`, best first, and by node on a tie.
+inline void KeepBest(size_t count, std::vector<NodeScore>& scores) {
+  const auto end = scores.begin() + std::min(count, scores.size());
+  std::partial_sort(scores.begin(), end, scores.end(),
+                    [](const NodeScore& a, const NodeScore& b) {
+                      return a.score != b.score ? a.score > b.score
+                                                : a.node < b.node;
+                    });
+  scores.erase(end, scores.end());
+}
 
 // One cell's answer, from any method. Its status follows from its node:
 // unassigned at the root, assigned at a leaf, and otherwise intermediate.

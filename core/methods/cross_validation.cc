@@ -69,12 +69,14 @@ absl::StatusOr<std::vector<HeldOutCall>> CallFold(const TrainingSet& set,
   }
   std::vector<int> tested;
   for (int cell = 0; cell < sample.size(); ++cell) {
-    if (folds[cell] == fold && seen[sample.labels[cell]])
+    if (folds[cell] == fold && seen[sample.labels[cell]]) {
       tested.push_back(cell);
+    }
   }
   std::vector<HeldOutCall> held_out;
-  if (tested.empty() || std::count(seen.begin(), seen.end(), true) < 2)
+  if (tested.empty() || std::count(seen.begin(), seen.end(), true) < 2) {
     return held_out;
+  }
 
   training.cells = sample.cells.Select(trained_on);
   const Reference rest = {

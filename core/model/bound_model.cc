@@ -10,9 +10,7 @@
 #include "core/genes/gene_match.h"
 
 namespace celltaxa {
-namespace {
 
-// What the shared genes hold, on average, of a reference cell's kCellTotal.
 float SharedTotal(const Model& model, std::span<const int32_t> gene_of_column) {
   std::vector<bool> shared(model.genes.size());
   for (const int32_t gene : gene_of_column) {
@@ -24,8 +22,6 @@ float SharedTotal(const Model& model, std::span<const int32_t> gene_of_column) {
   }
   return static_cast<float>(kCellTotal * share);
 }
-
-}  // namespace
 
 absl::Status CheckAnnotateOptions(const v1::AnnotateOptions& options) {
   if (!(options.min_confidence() >= 0 && options.min_confidence() <= 1)) {
@@ -47,6 +43,12 @@ absl::StatusOr<std::shared_ptr<const BoundModel>> BoundModel::Create(
   RETURN_IF_ERROR(CheckGeneList(genes));
   RETURN_IF_ERROR(CheckScale(scale));
   RETURN_IF_ERROR(CheckAnnotateOptions(options));
+  if (model->description.method() != v1::METHOD_MARKERS &&
+      options.markers().ByteSizeLong() > 0) {
+    return kInvalidArgument(
+        "BAD_OPTION",
+        "only a marker model has types to choose and thresholds to set");
+  }
   ASSIGN_OR_RETURN(GeneMatch match,
                    MatchGenes(model->genes, genes, options.genes()));
   const float total = SharedTotal(*model, match.gene_of_column);

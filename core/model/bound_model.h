@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -13,6 +14,9 @@ namespace celltaxa {
 
 // Checks the options that all methods share.
 absl::Status CheckAnnotateOptions(const v1::AnnotateOptions& options);
+
+// What the shared genes hold, on average, of a reference cell's kCellTotal.
+float SharedTotal(const Model& model, std::span<const int32_t> gene_of_column);
 
 // A model bound to a query's gene list, scale and options. It keeps the model
 // alive. Immutable and thread-safe.

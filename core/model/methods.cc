@@ -5,6 +5,7 @@
 #include "core/base/status.h"
 #include "core/methods/ensemble/ensemble.h"
 #include "core/methods/linear/linear.h"
+#include "core/methods/markers/markers.h"
 
 namespace celltaxa {
 namespace {
@@ -13,6 +14,7 @@ std::map<v1::Method, Method> MethodTable() {
   return {
       {v1::METHOD_LINEAR, kLinearMethod},
       {v1::METHOD_ENSEMBLE, kEnsembleMethod},
+      {v1::METHOD_MARKERS, kMarkersMethod},
   };
 }
 

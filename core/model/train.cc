@@ -82,7 +82,20 @@ absl::Status CheckTrainingSize(const Column& labels, const GeneIndex& genes) {
   return CheckTrainingGenes(genes);
 }
 
-std::vector<float> MeanShares(const std::vector<GroupSummary>& summaries) {
+}  // namespace
+
+absl::StatusOr<GeneIndex> PrepareReference(const v1::TrainOptions& options,
+                                           Reference& reference,
+                                           std::vector<std::string>& notes) {
+  notes.insert(notes.end(), options.notes().begin(), options.notes().end());
+  RETURN_IF_ERROR(KeepTrainingLabels(options, reference.labels, notes));
+  ASSIGN_OR_RETURN(GeneIndex genes, GeneIndex::Create(reference.genes));
+  RETURN_IF_ERROR(CheckTrainingSize(reference.labels, genes));
+  return genes;
+}
+
+absl::StatusOr<std::vector<float>> MeanShares(
+    std::span<const GroupSummary> summaries) {
   GroupSummary all;
   for (const GroupSummary& summary : summaries) all += summary;
   std::vector<float> shares;
@@ -90,10 +103,12 @@ std::vector<float> MeanShares(const std::vector<GroupSummary>& summaries) {
   for (const GeneSums& gene : all.genes) {
     shares.push_back(std::min(1.0, gene.shares / all.cells));
   }
+  if (std::ranges::max(shares) == 0) {
+    return kInvalidArgument("EMPTY_REFERENCE",
+                            "every value of the labelled cells is zero");
+  }
   return shares;
 }
-
-}  // namespace
 
 absl::StatusOr<Model> TrainModel(Reference reference,
                                  const v1::TrainOptions& options,
@@ -103,19 +118,14 @@ absl::StatusOr<Model> TrainModel(Reference reference,
                             : options.method();
   ASSIGN_OR_RETURN(const Method method, FindMethod(id));
   std::vector<std::string> notes;
-  RETURN_IF_ERROR(KeepTrainingLabels(options, reference.labels, notes));
-  ASSIGN_OR_RETURN(GeneIndex genes, GeneIndex::Create(reference.genes));
-  RETURN_IF_ERROR(CheckTrainingSize(reference.labels, genes));
+  ASSIGN_OR_RETURN(GeneIndex genes,
+                   PrepareReference(options, reference, notes));
 
   const Normalizer normalizer(genes.gene_of_column(), genes.size(),
                               reference.scale, kCellTotal);
   ASSIGN_OR_RETURN(const std::vector<GroupSummary> summaries,
                    SummarizeTypes(reference, normalizer, progress));
-  std::vector<float> shares = MeanShares(summaries);
-  if (std::ranges::max(shares) == 0) {
-    return kInvalidArgument("EMPTY_REFERENCE",
-                            "every value of the labelled cells is zero");
-  }
+  ASSIGN_OR_RETURN(std::vector<float> shares, MeanShares(summaries));
 
   RETURN_IF_ERROR(progress("building the tree", 0));
   const std::vector<std::string>& labels = reference.labels.levels;

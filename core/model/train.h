@@ -1,6 +1,10 @@
 #ifndef CELLTAXA_CORE_MODEL_TRAIN_H_
 #define CELLTAXA_CORE_MODEL_TRAIN_H_
 
+#include <span>
+#include <string>
+#include <vector>
+
 #include "absl/status/statusor.h"
 #include "celltaxa/v1/options.pb.h"
 #include "core/base/progress.h"
@@ -15,6 +19,17 @@ namespace celltaxa {
 absl::StatusOr<Model> TrainModel(Reference reference,
                                  const v1::TrainOptions& options,
                                  const Progress& progress = IgnoreProgress);
+
+// The first step of training. Leaves `reference` with two or more labels, in
+// order and all in use, checks its size, and returns its genes. `notes` gets
+// the user's own, and what was left out.
+absl::StatusOr<GeneIndex> PrepareReference(const v1::TrainOptions& options,
+                                           Reference& reference,
+                                           std::vector<std::string>& notes);
+
+// Each gene's mean share of a cell's molecules. Fails if all are zero.
+absl::StatusOr<std::vector<float>> MeanShares(
+    std::span<const GroupSummary> summaries);
 
 }  // namespace celltaxa
 

@@ -30,6 +30,9 @@ class Annotator {
   // gives.
   std::map<std::string, int> NodeOfLabel() const;
   const std::vector<PinnedModel>& models() const { return models_; }
+  const v1::AnnotateOptions& options() const { return header_.options(); }
+  // Whether the calls are a vote, rather than one model's own.
+  bool is_joint() const { return vote_.has_value(); }
   v1::AnnotateStart Start() const;
 
   // Checks the stream's next batch. Errors number its cells from `first_cell`,

@@ -5,10 +5,27 @@
 #include <vector>
 
 namespace celltaxa {
+namespace {
+
+// Empty unless the calls are one marker model's own.
+const v1::MarkersDescription& MarkersOf(const Annotator& annotator) {
+  if (annotator.is_joint()) return v1::MarkersDescription::default_instance();
+  return annotator.models().front().bound->model().description.markers();
+}
+
+std::map<std::string, int> NodesOfLabels(const Annotator& annotator) {
+  std::map<std::string, int> nodes = annotator.NodeOfLabel();
+  nodes.merge(NodesOfMarkerLabels(annotator.tree(), MarkersOf(annotator)));
+  return nodes;
+}
+
+}  // namespace
 
 EvaluationStream::EvaluationStream(Annotator annotator)
     : annotator_(std::move(annotator)),
-      evaluator_(annotator_.tree(), annotator_.NodeOfLabel()) {}
+      evaluator_(annotator_.tree(), NodesOfLabels(annotator_)),
+      classifiers_(annotator_.tree(), MarkersOf(annotator_),
+                   annotator_.options().markers()) {}
 
 absl::Status EvaluationStream::Add(v1::LabelledBatch batch) {
   // Bounds the memory that every type's score takes.
@@ -23,6 +40,7 @@ absl::Status EvaluationStream::Add(v1::LabelledBatch batch) {
     int cell = first;
     for (const Call& call : annotator_.Classify(cells.Slice(
              first, std::min(first + kSliceCells, cells.cells())))) {
+      classifiers_.Add(batch.labels(cell), call);
       RETURN_IF_ERROR(evaluator_.Add(batch.labels(cell++), call));
     }
   }
@@ -33,6 +51,7 @@ absl::StatusOr<v1::EvaluateResponse> EvaluationStream::Finish() const {
   v1::EvaluateResponse response;
   *response.mutable_start() = annotator_.Start();
   ASSIGN_OR_RETURN(*response.mutable_evaluation(), evaluator_.Result());
+  classifiers_.AddResults(*response.mutable_evaluation());
   for (const v1::PinnedModel& model : response.start().models()) {
     response.mutable_evaluation()->add_models(model.model());
   }

@@ -2,6 +2,7 @@
 #define CELLTAXA_SERVER_ANNOTATION_EVALUATION_STREAM_H_
 
 #include "celltaxa/v1/annotation_service.pb.h"
+#include "core/analysis/classifier_evaluator.h"
 #include "core/analysis/evaluator.h"
 #include "server/annotation/annotator.h"
 
@@ -21,6 +22,7 @@ class EvaluationStream {
  private:
   Annotator annotator_;
   Evaluator evaluator_;
+  ClassifierEvaluator classifiers_;
 };
 
 }  // namespace celltaxa

@@ -115,6 +115,14 @@ absl::StatusOr<ExtensionPlan> PlanExtension(const JobTools& tools,
   plan.train.set_name(extend.name().empty() ? model.name() : extend.name());
   RETURN_IF_ERROR(tools.models.CheckCanAdd(caller, plan.train.name()));
   const v1::ModelDescription& description = model.description();
+  if (!description.provenance().base_model().empty() ||
+      !description.provenance().options().markers().types().empty()) {
+    return kFailedPrecondition(
+        "CANNOT_RETRAIN",
+        "{} was put together a classifier at a time; add the new type with "
+        "'celltaxa train --base --markers'",
+        discovery.models(0));
+  }
   *plan.train.mutable_options() = description.provenance().options();
   RETURN_IF_ERROR(AddToTree(extend, description.tree().nodes(kRoot).name(),
                             *plan.train.mutable_options()->mutable_tree()));

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/analysis/sample_size.h"
+#include "core/model/marker_models.h"
 #include "core/model/train.h"
 #include "server/jobs/discovery_jobs.h"
 
@@ -23,15 +24,45 @@ v1::TrainOptions WithReferenceTree(v1::TrainOptions options,
   return options;
 }
 
+absl::StatusOr<Model> ModelOfSpec(const JobTools& tools, const Caller& caller,
+                                  const v1::TrainSpec& spec,
+                                  OpenedReference& opened,
+                                  const Progress& progress) {
+  if (!spec.base_model().empty()) {
+    ASSIGN_OR_RETURN(const ModelVersion version,
+                     tools.models.Resolve(caller, spec.base_model()));
+    ASSIGN_OR_RETURN(const auto base, tools.engine.Load(version));
+    ASSIGN_OR_RETURN(Model grown,
+                     GrowMarkerModel(base.get(), std::move(opened.reference),
+                                     spec.options(), progress));
+    grown.description.mutable_provenance()->set_base_model(version.ToString());
+    return grown;
+  }
+  if (!spec.options().markers().types().empty()) {
+    return GrowMarkerModel(nullptr, std::move(opened.reference), spec.options(),
+                           progress);
+  }
+  const v1::TrainOptions options = WithReferenceTree(spec.options(), opened);
+  return TrainModel(std::move(opened.reference), options, progress);
+}
+
 absl::StatusOr<JobCommit> RunTraining(const JobTools& tools,
                                       const Caller& caller,
                                       const v1::TrainSpec& spec,
                                       OpenedReference opened,
                                       const Progress& progress) {
-  const v1::TrainOptions options = WithReferenceTree(spec.options(), opened);
   ASSIGN_OR_RETURN(Model model,
-                   TrainModel(std::move(opened.reference), options, progress));
+                   ModelOfSpec(tools, caller, spec, opened, progress));
   model.description.mutable_provenance()->set_reference_digest(opened.digest);
+  if (model.description.has_markers()) {
+    for (auto& classifier :
+         *model.description.mutable_markers()->mutable_classifiers()) {
+      // One that came from the base keeps its own.
+      if (classifier.reference_digest().empty()) {
+        classifier.set_reference_digest(opened.digest);
+      }
+    }
+  }
   RETURN_IF_ERROR(progress("storing the model", 0));
   ASSIGN_OR_RETURN(PackedModel packed, PackedModel::Of(model));
   return [&models = tools.models, caller, name = spec.name(),

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/model/marker_models.h"
 #include "core/model/model.h"
 #include "google/protobuf/util/time_util.h"
 #include "server/limits.h"
+#include "server/registry/built_in_models.h"
 #include "server/registry/keys.h"
 #include "server/registry/listing.h"
 #include "server/registry/model_file.h"
@@ -57,6 +59,7 @@ absl::StatusOr<PackedModel> PackedModel::Of(const Model& model) {
 
 absl::StatusOr<v1::ModelRecord> ModelRegistry::ReadRecord(
     const std::string& name) const {
+  if (const auto* built_in = BuiltInModel::Find(name)) return built_in->record;
   v1::ModelRecord record;
   RETURN_IF_ERROR(store_.Read(keys::kNames + name, record).status());
   return record;
@@ -86,6 +89,9 @@ absl::StatusOr<std::optional<v1::ModelSet>> ModelRegistry::FindSet(
 
 absl::StatusOr<std::string> ModelRegistry::ReadBytes(
     const ModelVersion& version) const {
+  if (const auto* built_in = BuiltInModel::Find(version.name)) {
+    return built_in->bytes;
+  }
   ASSIGN_OR_RETURN(auto bytes,
                    store_.Get(keys::OfVersion(keys::kModels, version.name,
                                               version.version)));
@@ -121,12 +127,16 @@ absl::StatusOr<v1::Model> ModelRegistry::Get(const Caller& caller,
                                              const std::string& model) const {
   ASSIGN_OR_RETURN(const Found found, Find(caller, model));
   v1::Model result;
-  ASSIGN_OR_RETURN(
-      const bool exists,
-      store_.Read(keys::OfVersion(keys::kVersions, found.version.name,
-                                  found.version.version),
-                  result));
-  if (!exists) return JustDeleted(found.version);
+  if (const auto* built_in = BuiltInModel::Find(found.version.name)) {
+    result = built_in->facts;
+  } else {
+    ASSIGN_OR_RETURN(
+        const bool exists,
+        store_.Read(keys::OfVersion(keys::kVersions, found.version.name,
+                                    found.version.version),
+                    result));
+    if (!exists) return JustDeleted(found.version);
+  }
   AddNameFacts(found.record, result);
   return result;
 }
@@ -134,7 +144,8 @@ absl::StatusOr<v1::Model> ModelRegistry::Get(const Caller& caller,
 absl::StatusOr<std::string> ModelRegistry::Export(
     const Caller& caller, const std::string& model) const {
   ASSIGN_OR_RETURN(const Found found, Find(caller, model));
-  if (caller.role != v1::ROLE_REPLICA) {
+  if (caller.role != v1::ROLE_REPLICA &&
+      BuiltInModel::Find(found.version.name) == nullptr) {
     RETURN_IF_ERROR(caller.CheckOwns(found.record, "export this model"));
   }
   ASSIGN_OR_RETURN(std::string bytes, ReadBytes(found.version));
@@ -143,6 +154,9 @@ absl::StatusOr<std::string> ModelRegistry::Export(
 
 absl::StatusOr<std::vector<v1::ModelRecord>> ModelRegistry::Catalog() const {
   std::vector<v1::ModelRecord> records;
+  for (const std::string& name : BuiltInNames()) {
+    records.push_back(BuiltInModel::Find(name)->record);
+  }
   RETURN_IF_ERROR(ScanMessages<v1::ModelRecord>(
       store_, keys::kNames, [&](v1::ModelRecord& record) {
         if (!record.versions().empty() || record.has_set()) {
@@ -156,6 +170,7 @@ absl::StatusOr<std::vector<v1::ModelRecord>> ModelRegistry::Catalog() const {
 absl::Status ModelRegistry::CheckCanAdd(const Caller& caller,
                                         const std::string& name) const {
   RETURN_IF_ERROR(CheckModelName(name));
+  RETURN_IF_ERROR(CheckNotBuiltIn(name));
   ASSIGN_OR_RETURN(const v1::ModelRecord record, ReadRecord(name));
   if (record.has_set()) {
     return kAlreadyExists("NAME_TAKEN",
@@ -205,12 +220,32 @@ absl::StatusOr<v1::Model> ModelRegistry::Import(const Caller& caller,
   ASSIGN_OR_RETURN(storage::v1::ModelFile decoded, DecodeModelFile(file));
   if (name.empty()) name = decoded.name();
   ASSIGN_OR_RETURN(const auto parsed, ParseModel(decoded.model()));
+  return AddNow(caller, name,
+                {std::move(*decoded.mutable_model()), decoded.digest(),
+                 parsed->description});
+}
+
+absl::StatusOr<v1::Model> ModelRegistry::AddEdited(
+    const Caller& caller, const v1::EditModelRequest& request) {
+  ASSIGN_OR_RETURN(const ModelVersion version,
+                   Resolve(caller, request.model()));
+  const std::string& name =
+      request.name().empty() ? version.name : request.name();
+  RETURN_IF_ERROR(CheckCanAdd(caller, name));
+  ASSIGN_OR_RETURN(const std::string bytes, ReadBytes(version));
+  ASSIGN_OR_RETURN(const auto base, ParseModel(bytes));
+  ASSIGN_OR_RETURN(Model edited, EditMarkerModel(*base, request.edit()));
+  edited.description.mutable_provenance()->set_base_model(version.ToString());
+  ASSIGN_OR_RETURN(PackedModel packed, PackedModel::Of(edited));
+  return AddNow(caller, name, std::move(packed));
+}
+
+absl::StatusOr<v1::Model> ModelRegistry::AddNow(const Caller& caller,
+                                                const std::string& name,
+                                                PackedModel model) {
   ModelVersion added;
   RETURN_IF_ERROR(store_.Update([&](Changes& changes) {
-    ASSIGN_OR_RETURN(added, Add(caller, name,
-                                {std::move(*decoded.mutable_model()),
-                                 decoded.digest(), parsed->description},
-                                changes));
+    ASSIGN_OR_RETURN(added, Add(caller, name, std::move(model), changes));
     return absl::OkStatus();
   }));
   return Get(caller, added.ToString());
@@ -221,6 +256,7 @@ absl::Status ModelRegistry::Edit(
     absl::FunctionRef<absl::Status(Found&, Changes&)> edit) {
   return store_.Update([&](Changes& changes) {
     ASSIGN_OR_RETURN(Found found, Find(caller, model));
+    RETURN_IF_ERROR(CheckNotBuiltIn(found.record.name()));
     RETURN_IF_ERROR(caller.CheckOwns(found.record, action));
     RETURN_IF_ERROR(edit(found, changes));
     changes.Put(keys::kNames + found.record.name(), found.record);

@@ -54,6 +54,8 @@ class ModelRegistry : public ModelSource {
   // An empty `name` keeps the file's.
   absl::StatusOr<v1::Model> Import(const Caller& caller, std::string name,
                                    std::string_view file);
+  absl::StatusOr<v1::Model> AddEdited(const Caller& caller,
+                                      const v1::EditModelRequest& request);
 
   absl::Status Delete(const Caller& caller,
                       const v1::DeleteModelRequest& request);
@@ -74,6 +76,9 @@ class ModelRegistry : public ModelSource {
   absl::StatusOr<v1::ModelRecord> ReadRecord(const std::string& name) const;
   absl::StatusOr<Found> Find(const Caller& caller,
                              const std::string& model) const;
+  // Add, in an update of its own.
+  absl::StatusOr<v1::Model> AddNow(const Caller& caller,
+                                   const std::string& name, PackedModel model);
   // Lets `edit` change the record of a model that the caller owns.
   absl::Status Edit(const Caller& caller, const std::string& model,
                     std::string_view action,

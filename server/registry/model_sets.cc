@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/analysis/joint_vote.h"
+#include "server/registry/built_in_models.h"
 #include "server/registry/keys.h"
 #include "server/registry/listing.h"
 
@@ -45,6 +46,7 @@ absl::Status ModelSets::CheckMembers(const Caller& caller,
 absl::StatusOr<v1::ModelSet> ModelSets::Save(const Caller& caller,
                                              v1::ModelSet set) {
   RETURN_IF_ERROR(CheckModelName(set.name()));
+  RETURN_IF_ERROR(CheckNotBuiltIn(set.name()));
   RETURN_IF_ERROR(CheckMembers(caller, set));
   RETURN_IF_ERROR(store_.Update([&](Changes& changes) {
     v1::ModelRecord record;

@@ -101,7 +101,8 @@ class AnnotationService final : public v1::AnnotationService::Service {
     return gate_.HandleStream(context, __func__, kAnnotateRole, [&](Rpc& rpc) {
       std::optional<EvaluationStream> evaluation;
       const auto start = [&](v1::EvaluateRequest& request) {
-        request.mutable_header()->mutable_options()->set_top_scores(kMaxTypes);
+        request.mutable_header()->mutable_options()->set_top_scores(
+            kMaxTreeNodes);
         ASSIGN_OR_RETURN(Annotator annotator,
                          Open(rpc, std::move(*request.mutable_header())));
         evaluation.emplace(std::move(annotator));

@@ -66,6 +66,15 @@ class ModelService final : public v1::ModelService::Service {
     });
   }
 
+  grpc::Status EditModel(grpc::ServerContext* context,
+                         const v1::EditModelRequest* request,
+                         v1::Model* response) override {
+    return gate_.Answer(context, __func__, kTrainRole, response, [&](Rpc& rpc) {
+      rpc.Note(request->model());
+      return models_.AddEdited(rpc.caller(), *request);
+    });
+  }
+
   grpc::Status ExportModel(
       grpc::ServerContext* context, const v1::ExportModelRequest* request,
       grpc::ServerWriter<v1::ExportModelResponse>* stream) override {

@@ -104,8 +104,9 @@ SimulatedSet WithGenes(SimulatedSet set, Keep keep) {
   std::vector<int> new_column;
   for (int column = 0; column < set.cells.genes(); ++column) {
     new_column.push_back(keep(column) ? genes.symbols_size() : kNoGene);
-    if (keep(column))
+    if (keep(column)) {
       genes.add_symbols(ColumnName(set.reference.genes, column));
+    }
   }
   SparseRows rows;
   for (int cell = 0; cell < set.cells.cells(); ++cell) {

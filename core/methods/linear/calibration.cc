@@ -52,13 +52,17 @@ float AbundanceBonus(int64_t cells) {
          std::log(static_cast<float>(std::min(cells, kCommonCells)));
 }
 
-void ScoresToProbabilities(std::span<float> scores) {
+void ScoresToProbabilities(int panel_genes, std::span<float> scores) {
   // Log odds per deviation by which one type leads another.
-  constexpr float kSharpness = 1.9F;
+  constexpr float kSharpness = 2;
+  // The noise of a handful of genes has far heavier tails than that of many.
+  constexpr float kHandful = 4;
+  const auto genes = static_cast<float>(panel_genes);
+  const float sharpness = kSharpness * genes / (genes + kHandful);
   const float best = *std::max_element(scores.begin(), scores.end());
   float total = 0;
   for (float& score : scores) {
-    score = std::exp(kSharpness * (score - best));
+    score = std::exp(sharpness * (score - best));
     total += score;
   }
   for (float& score : scores) score /= total;

@@ -46,8 +46,8 @@ inline constexpr float kUnknownPrior = 0.15F;
 float AbundanceBonus(int64_t cells);
 
 // Replaces a cell's scores, in deviations of the noise, by the probability of
-// each type given that it is one of them.
-void ScoresToProbabilities(std::span<float> scores);
+// each type given that it is one of them. The cell expresses `panel_genes`.
+void ScoresToProbabilities(int panel_genes, std::span<float> scores);
 
 }  // namespace celltaxa
 

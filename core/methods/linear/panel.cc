@@ -1,10 +1,11 @@
 #include "core/methods/linear/panel.h"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 #include <utility>
 
 #include "core/base/parallel.h"
+#include "core/stats/highest.h"
 
 namespace celltaxa {
 namespace {
@@ -26,24 +27,15 @@ constexpr int kSpecificGenes = 4;
 // Standard errors by which the best of thousands of means is taken to be lucky.
 constexpr float kLuckErrors = 1.5F;
 
-// The positions of the `count` highest scores, the first of equal ones first.
-// NaN, which only a damaged model gives, is lowest.
-std::vector<int> HighestOf(const Eigen::ArrayXf& scores, int count) {
-  const Eigen::ArrayXf keys =
-      scores.isNaN().select(-Eigen::NumTraits<float>::infinity(), scores);
-  std::vector<int> order(keys.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto end = order.begin() + std::min<int64_t>(count, keys.size());
-  std::partial_sort(order.begin(), end, order.end(), [&](int a, int b) {
-    return keys[a] != keys[b] ? keys[a] > keys[b] : a < b;
-  });
-  return {order.begin(), end};
+std::vector<int> HighestIn(const Eigen::ArrayXf& scores, int count) {
+  return HighestOf({scores.data(), scores.data() + scores.size()}, count);
 }
 
 std::vector<int> UnionOf(std::span<const std::vector<int>> lists) {
   std::vector<int> all;
-  for (const auto& list : lists)
+  for (const auto& list : lists) {
     all.insert(all.end(), list.begin(), list.end());
+  }
   std::sort(all.begin(), all.end());
   all.erase(std::unique(all.begin(), all.end()), all.end());
   return all;
@@ -56,7 +48,7 @@ std::vector<int> NearestTypes(const Eigen::MatrixXf& directions, int type,
   Eigen::ArrayXf cosines =
       (directions.transpose() * directions.col(type)).array();
   cosines[type] = -1;
-  return HighestOf(cosines, count);
+  return HighestIn(cosines, count);
 }
 
 Eigen::MatrixXf DirectionsOf(Eigen::MatrixXf means) {
@@ -71,7 +63,7 @@ std::vector<SpecificGene> MostSpecific(const Eigen::ArrayXf& mean,
   const Eigen::ArrayXf weights =
       (assured - rival) * (assured / (assured + rival + kTiny)).cube();
   std::vector<SpecificGene> genes;
-  for (const int slot : HighestOf(weights, kSpecificGenes)) {
+  for (const int slot : HighestIn(weights, kSpecificGenes)) {
     if (!(weights[slot] > 0)) break;
     genes.push_back({slot, weights[slot], assured[slot] / mean[slot]});
   }
@@ -115,7 +107,7 @@ std::vector<std::vector<int>> TellingGenes(const TypeProfiles& profiles,
                                const Eigen::ArrayXf& other_variances,
                                int count) {
     const auto variance = (variances.col(type) + other_variances) / 2;
-    return HighestOf((means.col(type) - other_means) /
+    return HighestIn((means.col(type) - other_means) /
                          (variance + kEffectVarianceFloor).sqrt(),
                      count);
   };

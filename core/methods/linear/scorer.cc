@@ -53,6 +53,7 @@ void Scorer::Assess(SparseCell cell, Assessment& out) const {
   evidence.unexplained = Unexplained(out.values_);
   normalizer_.LinearToLog(LogBase::kTwo, out.values_);
   const int entries = GatherPanel(out);
+  out.panel_genes = entries;
   if (entries < kMinPanelGenes) {
     out.obstacle = out.values_.size() == 0 ? v1::STOP_REASON_EMPTY_CELL
                                            : v1::STOP_REASON_TOO_FEW_GENES;
@@ -128,24 +129,14 @@ float Scorer::Unexplained(const CellValues& cell) const {
 }
 
 int Scorer::GatherPanel(Assessment& cell) const {
-  const std::span<const uint32_t> genes = cell.values_.genes();
   const std::span<const float> values = cell.values_.values();
   cell.slots_.resize(panel_.size() + 1);
   cell.levels_.resize(panel_.size() + 1);
-  // Always writes and only sometimes advances: a branch here mispredicts.
-  const int32_t* slot_of_gene = slot_of_gene_.data();
-  uint32_t* slots = cell.slots_.data();
-  float* levels = cell.levels_.data();
-  size_t entries = 0;
-  for (size_t i = 0; i < genes.size(); ++i) {
-    const int32_t slot = slot_of_gene[genes[i]];
-    slots[entries] = slot;
-    levels[entries] = values[i];
-    entries += slot >= 0;
-  }
+  const int entries = GatherMapped(slot_of_gene_, cell.values_.genes(), values,
+                                   cell.slots_.data(), cell.levels_.data());
   const float scale = 1 / (std::sqrt(SumOfSquares(values)) + kTiny);
-  for (size_t i = 0; i < entries; ++i) levels[i] *= scale;
-  return static_cast<int>(entries);
+  for (int i = 0; i < entries; ++i) cell.levels_[i] *= scale;
+  return entries;
 }
 
 void Scorer::MeasureSpecific(const Discriminant& discriminant, int type,

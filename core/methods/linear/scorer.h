@@ -23,6 +23,8 @@ class Assessment {
   // For each type, how far the cell lies towards it, in deviations of the
   // noise, plus its AbundanceBonus. Finite.
   std::vector<float> scores;
+  // How many of the panel's genes it expresses.
+  int panel_genes = 0;
   // For the type with the highest score.
   Evidence evidence;
 

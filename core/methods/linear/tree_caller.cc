@@ -36,7 +36,7 @@ void TreeCaller::Classify(const CellMatrix& cells,
     const int likeliest =
         node_of_type_[std::ranges::max_element(probabilities) -
                       probabilities.begin()];
-    ScoresToProbabilities(probabilities);
+    ScoresToProbabilities(assessment.panel_genes, probabilities);
     std::fill(support.begin(), support.end(), 0);
     for (size_t type = 0; type < probabilities.size(); ++type) {
       support[node_of_type_[type]] = probabilities[type];
@@ -102,13 +102,8 @@ std::vector<NodeScore> TreeCaller::Likeliest(
     if (!tree_.Contains(node, node_of_type_[type])) continue;
     types.push_back({node_of_type_[type], probabilities[type]});
   }
-  const auto end = types.begin() + std::min<int64_t>(count, std::ssize(types));
-  std::partial_sort(types.begin(), end, types.end(),
-                    [](const NodeScore& a, const NodeScore& b) {
-                      return a.score != b.score ? a.score > b.score
-                                                : a.node < b.node;
-                    });
-  return {types.begin(), end};
+  KeepBest(count, types);
+  return types;
 }
 
 }  // namespace celltaxa

@@ -148,10 +148,12 @@ TEST_F(LinearTest, TakesTypesOfOneCell) {
       TrainOn(Relabelled(reference_, [&](int, const std::string& label) {
         return ++seen[label] == 1 ? label : "";
       }));
-  for (const auto& type : model->description.types())
+  for (const auto& type : model->description.types()) {
     EXPECT_FALSE(type.has_recall());
-  for (const Call& call : CallsOf(model, query_))
+  }
+  for (const Call& call : CallsOf(model, query_)) {
     ExpectWellFormed(model->tree, call);
+  }
 }
 
 TEST_F(LinearTest, TakesInnerLabelsAndOnlyChildren) {

@@ -1,0 +1,162 @@
+#include "core/methods/markers/bind.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "core/base/limits.h"
+#include "core/base/status.h"
+#include "core/methods/markers/odds_table.h"
+#include "core/methods/markers/walk.h"
+
+namespace celltaxa {
+namespace {
+
+// For each classifier, whether the options ask for it or for one below it.
+absl::StatusOr<std::vector<bool>> AskedFor(const MarkerParameters& parameters,
+                                           const Binding& binding) {
+  const auto& types = binding.options.markers().types();
+  if (types.size() > kMaxTreeNodes) {
+    return kInvalidArgument("BAD_OPTION", "ask for at most {} types",
+                            kMaxTreeNodes);
+  }
+  std::vector<bool> asked(parameters.classifiers_size(), types.empty());
+  for (const std::string& type : types) {
+    ASSIGN_OR_RETURN(const int found,
+                     FindClassifier(parameters, binding.tree, type));
+    const int node = parameters.classifiers(found).node();
+    for (int i = 0; i <= found; ++i) {
+      if (binding.tree.Contains(parameters.classifiers(i).node(), node)) {
+        asked[i] = true;
+      }
+    }
+  }
+  return asked;
+}
+
+absl::StatusOr<std::vector<LevelMoments>> QueryMoments(
+    const MarkerParameters& parameters, const v1::QueryProfile* profile) {
+  std::vector<LevelMoments> moments;
+  if (profile == nullptr) return moments;
+  const v1::MarkersProfile& fitted = profile->markers();
+  const int genes = static_cast<int>(MarkerGenes(parameters).size());
+  bool sound =
+      fitted.means_size() == genes && fitted.deviations_size() == genes;
+  for (int i = 0; sound && i < genes; ++i) {
+    moments.push_back({fitted.means(i), fitted.deviations(i)});
+    sound = fitted.deviations(i) >= 0 &&
+            std::isfinite(fitted.means(i) + fitted.deviations(i));
+  }
+  if (sound) return moments;
+  return kInvalidArgument(
+      "BAD_PROFILE",
+      "the profile does not fit the model's markers; call FitQuery again");
+}
+
+class BoundMarkers final : public BoundClassifier {
+ public:
+  BoundMarkers(MarkerParameters parameters, const Binding& binding,
+               std::vector<bool> asked, std::span<const LevelMoments> query)
+      : parameters_(std::move(parameters)),
+        genes_(binding.genes),
+        asked_(std::move(asked)),
+        table_(parameters_, binding.normalizer, query),
+        walk_(binding.tree, Gates(binding.tree), binding.options) {}
+
+  void Classify(const CellMatrix& cells, std::span<Call> calls) const override {
+    // Fewer genes than this may all be ambient RNA.
+    constexpr int kMinDetected = 5;
+    CellLevels read;
+    std::vector<float> log_odds;
+    MarkerWalk::Scratch scratch;
+    for (int cell = 0; cell < cells.cells(); ++cell) {
+      table_.LogOdds(cells[cell], read, log_odds);
+      if (read.detected() >= kMinDetected) {
+        walk_.Decide(log_odds, scratch, calls[cell]);
+        continue;
+      }
+      calls[cell].reason = read.detected() == 0 ? v1::STOP_REASON_EMPTY_CELL
+                                                : v1::STOP_REASON_TOO_FEW_GENES;
+    }
+  }
+
+  int block_cells() const override { return 128; }
+
+  std::vector<v1::NodeCoverage> Coverage() const override {
+    std::vector<v1::NodeCoverage> nodes;
+    for (int i = 0; i < parameters_.classifiers_size(); ++i) {
+      if (!asked_[i]) continue;
+      const MarkerClassifier& classifier = parameters_.classifiers(i);
+      v1::NodeCoverage& coverage = nodes.emplace_back();
+      for (const auto& marker : classifier.markers()) {
+        if (table_.reader().normalizer().has_gene(marker.gene())) continue;
+        coverage.add_missing(genes_.name(marker.gene()));
+      }
+      coverage.set_node(classifier.node());
+      coverage.set_genes(classifier.markers_size());
+      coverage.set_present(coverage.genes() - coverage.missing_size());
+      coverage.set_skipped(!table_.usable(i));
+    }
+    return nodes;
+  }
+
+  absl::StatusOr<v1::QueryProfile> FitQuery(
+      const CellMatrix& sample) const override {
+    if (sample.cells() < 2) {
+      return kInvalidArgument("TOO_FEW_CELLS",
+                              "z-scoring on a query takes two cells or more; "
+                              "leave out --fit-to-query");
+    }
+    const int slots = static_cast<int>(table_.genes().size());
+    const LevelColumns columns(table_.reader(), slots, sample);
+    const std::vector<double> weights(sample.cells(), 1);
+    v1::QueryProfile profile;
+    v1::MarkersProfile& fitted = *profile.mutable_markers();
+    for (int slot = 0; slot < slots; ++slot) {
+      const LevelMoments moments = MomentsOf(columns.Dense(slot), weights);
+      fitted.add_means(moments.mean);
+      fitted.add_deviations(moments.deviation);
+    }
+    return profile;
+  }
+
+  int64_t bytes() const override {
+    return table_.bytes() + static_cast<int64_t>(parameters_.SpaceUsedLong());
+  }
+
+ private:
+  std::vector<MarkerWalk::Gate> Gates(const Tree& tree) const {
+    using Gate = MarkerWalk::Gate;
+    std::vector<Gate> gates(tree.size());
+    for (int i = 0; i < parameters_.classifiers_size(); ++i) {
+      const MarkerClassifier& classifier = parameters_.classifiers(i);
+      Gate& gate = gates[classifier.node()];
+      gate = {Gate::kRun, i, classifier.threshold()};
+      if (!table_.usable(i)) gate.kind = Gate::kUnusable;
+      if (!asked_[i]) gate.kind = Gate::kNotAsked;
+    }
+    return gates;
+  }
+
+  MarkerParameters parameters_;
+  const GeneIndex& genes_;
+  std::vector<bool> asked_;
+  OddsTable table_;
+  MarkerWalk walk_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<BoundClassifier>> BindMarkers(
+    const MarkerParameters& parameters, const Binding& binding) {
+  MarkerParameters own = parameters;
+  RETURN_IF_ERROR(
+      SetThresholds(binding.options.markers().thresholds(), binding.tree, own));
+  ASSIGN_OR_RETURN(std::vector<bool> asked, AskedFor(own, binding));
+  ASSIGN_OR_RETURN(const auto query, QueryMoments(own, binding.profile));
+  return std::make_unique<BoundMarkers>(std::move(own), binding,
+                                        std::move(asked), query);
+}
+
+}  // namespace celltaxa

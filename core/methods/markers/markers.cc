@@ -1,0 +1,63 @@
+#include "core/methods/markers/markers.h"
+
+#include <utility>
+
+#include "core/base/status.h"
+#include "core/methods/markers/bind.h"
+#include "core/methods/markers/train.h"
+
+namespace celltaxa {
+namespace {
+
+class MarkerTree final : public Classifier {
+ public:
+  explicit MarkerTree(MarkerParameters parameters)
+      : parameters_(std::move(parameters)) {}
+
+  absl::StatusOr<std::unique_ptr<BoundClassifier>> Bind(
+      const Binding& binding) const override {
+    return BindMarkers(parameters_, binding);
+  }
+
+  std::string Serialize() const override {
+    return parameters_.SerializeAsString();
+  }
+
+ private:
+  MarkerParameters parameters_;
+};
+
+absl::StatusOr<Trained> TrainEveryLabel(const TrainingSet& set,
+                                        const Progress& progress) {
+  if (!set.options.markers().types().empty()) {
+    return kInvalidArgument("BAD_OPTION",
+                            "only a training job takes a list of marker types");
+  }
+  // A learnt group is no type, and has no markers of its own to speak of: a
+  // classifier for it would only turn away cells that its children know.
+  const bool groups_are_types = !set.options.tree().edges().empty();
+  std::vector<ClassifierPlan> plans;
+  for (int node = kRoot + 1; node < set.tree.size(); ++node) {
+    if (groups_are_types || set.tree.is_leaf(node)) {
+      plans.push_back({.node = node, .ancestors_are_unsure = true});
+    }
+  }
+  return TrainMarkers(set, UntrainedParameters(set.summaries), plans, progress);
+}
+
+absl::StatusOr<std::unique_ptr<Classifier>> ParseMarkers(
+    const std::string& bytes, const Tree& tree, int gene_count) {
+  ASSIGN_OR_RETURN(MarkerParameters parameters,
+                   ParseMarkerParameters(bytes, tree, gene_count));
+  return NewMarkersClassifier(std::move(parameters));
+}
+
+}  // namespace
+
+const Method kMarkersMethod = {TrainEveryLabel, ParseMarkers};
+
+std::unique_ptr<Classifier> NewMarkersClassifier(MarkerParameters parameters) {
+  return std::make_unique<MarkerTree>(std::move(parameters));
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,20 @@
+#ifndef CELLTAXA_CORE_METHODS_MARKERS_MARKERS_H_
+#define CELLTAXA_CORE_METHODS_MARKERS_MARKERS_H_
+
+#include <memory>
+
+#include "core/methods/markers/parameters.h"
+#include "core/methods/method.h"
+
+namespace celltaxa {
+
+// scAnnotatR's tree of yes-or-no classifiers on marker genes, with a classifier
+// for every label. core/model/marker_models.h trains chosen ones instead, and
+// edits them. docs/markers.md describes both.
+extern const Method kMarkersMethod;
+
+std::unique_ptr<Classifier> NewMarkersClassifier(MarkerParameters parameters);
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_METHODS_MARKERS_MARKERS_H_

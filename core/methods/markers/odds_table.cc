@@ -1,0 +1,84 @@
+#include "core/methods/markers/odds_table.h"
+
+#include <cmath>
+#include <utility>
+
+#include "core/kernels/row_sums.h"
+
+namespace celltaxa {
+
+OddsTable::OddsTable(const MarkerParameters& parameters, Normalizer normalizer,
+                     std::span<const LevelMoments> query)
+    : genes_(MarkerGenes(parameters)),
+      reader_(parameters, std::move(normalizer), genes_),
+      width_(RowWidthFor(parameters.classifiers_size())),
+      weights_(genes_.size() * width_) {
+  for (const MarkerClassifier& classifier : parameters.classifiers()) {
+    Add(classifier, query);
+  }
+}
+
+void OddsTable::Add(const MarkerClassifier& classifier,
+                    std::span<const LevelMoments> query) {
+  // The least share of the gap between the two classes that the markers present
+  // must give.
+  constexpr double kMinGapShare = 0.1;
+  const Normalizer& normalizer = reader_.normalizer();
+  double gap = 0;
+  double present_gap = 0;
+  double midway = classifier.intercept();
+  bool complete = true;
+  for (const auto& marker : classifier.markers()) {
+    const double part =
+        marker.weight() * (marker.positive() - marker.negative());
+    gap += part;
+    if (normalizer.has_gene(marker.gene())) {
+      present_gap += part;
+    } else {
+      complete = false;
+    }
+    midway += marker.weight() * (marker.positive() + marker.negative()) / 2;
+  }
+  usable_.push_back(complete || (gap > 0 && present_gap >= kMinGapShare * gap));
+
+  // An absent marker is taken to lie midway between the classes, so that it
+  // favours neither. Those present make up for part of the gap: making up for
+  // all of it would be as sure as before on less evidence.
+  const double gain =
+      complete || !usable_.back() ? 1 : std::sqrt(gap / present_gap);
+  double intercept = midway;
+  for (const auto& marker : classifier.markers()) {
+    if (!normalizer.has_gene(marker.gene())) continue;
+    const size_t slot = reader_.slot(marker.gene());
+    const LevelMoments moments =
+        query.empty() ? LevelMoments{marker.mean(), marker.deviation()}
+                      : query[slot];
+    const double weight = gain * marker.weight();
+    const double unit = ZScoreUnit(moments.deviation);
+    weights_[slot * width_ + intercepts_.size()] += weight / unit;
+    intercept -= weight * (moments.mean / unit +
+                           (marker.positive() + marker.negative()) / 2);
+  }
+  intercepts_.push_back(static_cast<float>(intercept));
+}
+
+void OddsTable::LogOdds(SparseCell cell, CellLevels& read,
+                        std::vector<float>& log_odds) const {
+  reader_.Read(cell, read);
+  log_odds.resize(width_);
+  SumRows(weights_.data(), read.slots(), read.levels(), log_odds);
+  for (size_t i = 0; i < intercepts_.size(); ++i) log_odds[i] += intercepts_[i];
+}
+
+int64_t OddsTable::bytes() const {
+  constexpr int64_t kWordsPerGene = 3;
+  return static_cast<int64_t>(sizeof(float)) *
+         (std::ssize(weights_) +
+          kWordsPerGene * reader_.normalizer().gene_count());
+}
+
+float ProbabilityOf(float log_odds) {
+  return std::isnan(log_odds) ? 0 : 1 / (1 + std::exp(-log_odds));
+}
+
+}  // namespace celltaxa

@@ -1,0 +1,114 @@
+#include "core/methods/markers/walk.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/methods/markers/odds_table.h"
+
+namespace celltaxa {
+
+MarkerWalk::MarkerWalk(const Tree& tree, std::vector<Gate> gates,
+                       const v1::AnnotateOptions& options)
+    : tree_(tree),
+      gates_(std::move(gates)),
+      min_confidence_(options.min_confidence()),
+      top_scores_(options.top_scores()) {}
+
+void MarkerWalk::Decide(std::span<const float> log_odds, Scratch& scratch,
+                        Call& call) const {
+  VisitNodes(log_odds, scratch.visits);
+  const std::span<const Visit> visits = scratch.visits;
+  std::vector<NodeScore>& ends = scratch.ranked;
+  ends.clear();
+  int target = kRoot;
+  for (int node = kRoot + 1; node < tree_.size(); ++node) {
+    const Visit& visit = visits[node];
+    if (!visit.evaluated || !visit.passed || visit.accepted_below) continue;
+    target = ends.empty() ? node : tree_.CommonAncestor(target, node);
+    ends.push_back({node, visit.support});
+  }
+  Follow(target, visits, call);
+  if (ends.size() > 1 || call.node != target) {
+    call.reason = v1::STOP_REASON_AMBIGUOUS;
+    KeepBest(std::ssize(ends), ends);
+    for (const NodeScore& end : ends) call.nearest.push_back(end.node);
+  } else if (!tree_.is_leaf(call.node)) {
+    ExplainStop(visits, call);
+  }
+
+  if (top_scores_ == 0) return;
+  for (int node = kRoot + 1; node < tree_.size(); ++node) {
+    if (visits[node].evaluated) {
+      call.scores.push_back({node, visits[node].probability});
+    }
+  }
+  KeepBest(top_scores_, call.scores);
+}
+
+void MarkerWalk::VisitNodes(std::span<const float> log_odds,
+                            std::vector<Visit>& visits) const {
+  visits.assign(tree_.size(), {});
+  visits[kRoot].passed = true;
+  for (int node = kRoot + 1; node < tree_.size(); ++node) {
+    const Visit& above = visits[tree_.parent(node)];
+    const Gate& gate = gates_[node];
+    Visit& visit = visits[node];
+    visit.support = above.support;
+    visit.passed = above.passed && gate.kind == Gate::kGroup;
+    if (!above.passed || gate.kind != Gate::kRun) continue;
+    visit.evaluated = true;
+    visit.probability = ProbabilityOf(log_odds[gate.classifier]);
+    visit.passed = visit.probability >= gate.threshold;
+    visit.support *= visit.probability;
+  }
+  for (int node = tree_.size() - 1; node > kRoot; --node) {
+    Visit& above = visits[tree_.parent(node)];
+    Visit& visit = visits[node];
+    if (gates_[node].kind == Gate::kGroup) {
+      visit.probability = 1 - visit.none_below;
+    }
+    above.none_below *= 1 - visit.probability;
+    above.accepted_below |=
+        visit.accepted_below || (visit.evaluated && visit.passed);
+  }
+}
+
+void MarkerWalk::Follow(int target, std::span<const Visit> visits,
+                        Call& call) const {
+  call.confidence = visits[kRoot].none_below;
+  for (int level = 1; level <= tree_.level(target); ++level) {
+    const int node = tree_.AncestorAt(target, level);
+    const Visit& visit = visits[node];
+    const float support =
+        visit.support * (visit.evaluated ? 1 : visit.probability);
+    if (support < min_confidence_) return;
+    call.node = node;
+    call.confidence = support;
+    call.weights.push_back(support);
+  }
+}
+
+void MarkerWalk::ExplainStop(std::span<const Visit> visits, Call& call) const {
+  int nearest = kNoNode;
+  bool lacks_markers = false;
+  for (int node = call.node + 1; tree_.Contains(call.node, node); ++node) {
+    lacks_markers |= gates_[node].kind == Gate::kUnusable &&
+                     visits[tree_.parent(node)].passed;
+    if (visits[node].evaluated &&
+        (nearest == kNoNode ||
+         visits[node].probability > visits[nearest].probability)) {
+      nearest = node;
+    }
+  }
+  if (nearest != kNoNode) call.nearest.push_back(nearest);
+  if (lacks_markers) {
+    // The cell may well be of the type that could not be tested.
+    call.reason = v1::STOP_REASON_TOO_FEW_GENES;
+    if (call.node == kRoot) call.confidence = 0;
+  } else {
+    call.reason = nearest == kNoNode ? v1::STOP_REASON_NOT_ASKED
+                                     : v1::STOP_REASON_UNLIKE_REFERENCE;
+  }
+}
+
+}  // namespace celltaxa

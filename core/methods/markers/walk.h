@@ -1,0 +1,73 @@
+#ifndef CELLTAXA_CORE_METHODS_MARKERS_WALK_H_
+#define CELLTAXA_CORE_METHODS_MARKERS_WALK_H_
+
+#include <span>
+#include <vector>
+
+#include "celltaxa/v1/options.pb.h"
+#include "core/methods/call.h"
+#include "core/tree/tree.h"
+
+namespace celltaxa {
+
+// Turns the classifiers' answers for a cell into its call. A classifier is
+// evaluated if all those above it accepted. The cell ends at the deepest one
+// that accepts it, or at the common ancestor if several branches do.
+// Immutable and thread-safe.
+class MarkerWalk {
+ public:
+  // What decides at a node.
+  struct Gate {
+    enum Kind { kGroup, kRun, kUnusable, kNotAsked };
+
+    Kind kind = kGroup;
+    // Its position among the log odds.
+    int classifier = 0;
+    float threshold = 0;
+  };
+
+  // What a cell did at a node.
+  struct Visit {
+    // Whether it goes on to the node's children.
+    bool passed = false;
+    bool evaluated = false;
+    bool accepted_below = false;
+    // Of the node, given the classifiers above it.
+    float probability = 0;
+    // That no classifier just below the node holds.
+    float none_below = 1;
+    // The product of the probabilities of the classifiers down to here.
+    float support = 1;
+  };
+
+  // Reuse it from cell to cell, one per thread.
+  struct Scratch {
+    std::vector<Visit> visits;
+    std::vector<NodeScore> ranked;
+  };
+
+  // `tree` outlives it. `gates` has one for each node.
+  MarkerWalk(const Tree& tree, std::vector<Gate> gates,
+             const v1::AnnotateOptions& options);
+
+  void Decide(std::span<const float> log_odds, Scratch& scratch,
+              Call& call) const;
+
+ private:
+  void VisitNodes(std::span<const float> log_odds,
+                  std::vector<Visit>& visits) const;
+  // Sets the node, weights and confidence, as far towards `target` as the
+  // support allows.
+  void Follow(int target, std::span<const Visit> visits, Call& call) const;
+  // For a cell that nothing below its node accepts.
+  void ExplainStop(std::span<const Visit> visits, Call& call) const;
+
+  const Tree& tree_;
+  std::vector<Gate> gates_;
+  float min_confidence_;
+  int top_scores_;
+};
+
+}  // namespace celltaxa
+
+#endif  // CELLTAXA_CORE_METHODS_MARKERS_WALK_H_
