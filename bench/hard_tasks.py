@@ -50,6 +50,12 @@ WRONG_TISSUES = [
     (KANG, BARON), (ZHENG, SEGER), (LINES, PBMC), (SEGER, DROPSEQ), (XIN, ZHENG),
     (f"{PBMC}@few-25", BARON), (f"{BARON}@few-25", LINES),
 ]  # fmt: skip
+# Wrong tissues whose gene lists lack most of the reference's markers.
+WRONG_GENES = [
+    (PBMC, WANG), (PBMC, XIN), (ZHENG, WANG), (ZHENG, XIN), (LINES, WANG), (CELSEQ, XIN), (WANG, PBMC),
+    (BARON, DING), (BARON, KANG), (CELSEQ, DING), (CHEMISTRIES, XIN), (XIN, KANG), (DROPSEQ, CHEMISTRIES),
+    (WANG, LINES),
+]  # fmt: skip
 # Each group's changes to the reference and to the query.
 GROUPS = {
     "few_cells": ("@few-25", ""),
@@ -172,7 +178,7 @@ def missing_types(reference: str, query: str) -> list[str]:
 
 def tasks() -> Iterator[tuple[str, str, str]]:
     cut = f"@sample-{QUERY_CELLS}"
-    for group, pairs in (("new_pairs", NEW_PAIRS), ("wrong_tissue", WRONG_TISSUES)):
+    for group, pairs in (("new_pairs", NEW_PAIRS), ("wrong_tissue", WRONG_TISSUES), ("wrong_genes", WRONG_GENES)):
         yield from ((group, reference, query + cut) for reference, query in pairs)
     for group, (to_reference, to_query) in GROUPS.items():
         for reference, query in PAIRS:

@@ -83,8 +83,14 @@ def completed(cells: Cells, whole: Cells) -> sparse.csr_matrix:
     return (sparse.diags(scale) @ own + donors @ sparse.diags(1.0 - measured)).tocsr()
 
 
+def trusted(cells: Cells) -> Cells:
+    """Without the "CD4 T" cells that express CD8B: clustering puts naive CD8 T cells among them."""
+    shows_cd8 = cells.values[:, cells.genes == "CD8B"].getnnz(1) > 0
+    return cells.rows(np.flatnonzero(~(shows_cd8 & (cells.labels == "CD4 T"))))
+
+
 def pooled(studies: Sequence[str]) -> Cells:
-    sets = {name: make(f"{name}@without-{NOT_IMMUNE}@few-{CELLS_PER_STUDY_AND_TYPE}") for name in studies}
+    sets = {name: trusted(make(f"{name}@without-{NOT_IMMUNE}@few-{CELLS_PER_STUDY_AND_TYPE}")) for name in studies}
     full = [sets.pop(name) for name in WHOLE if name in sets]
     genes = np.intersect1d(full[0].genes, full[-1].genes)
     values = sparse.vstack([on_genes(cells, genes) for cells in full]).tocsr()

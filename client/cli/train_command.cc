@@ -4,7 +4,6 @@
 #include "client/cli/job_flags.h"
 #include "client/cli/model_text.h"
 #include "client/formats/marker_table.h"
-#include "client/formats/tables.h"
 #include "server/registry/model_names.h"
 
 namespace celltaxa {
@@ -14,7 +13,6 @@ struct TrainArgs {
   std::string name;
   std::string markers;
   std::string base;
-  std::string ontology;
   std::vector<std::string> notes;
   JobFlags job;
   TrainFlags train;
@@ -23,10 +21,6 @@ struct TrainArgs {
 absl::StatusOr<v1::TrainOptions> OptionsOf(const TrainArgs& args) {
   ASSIGN_OR_RETURN(v1::TrainOptions options, args.train.Options());
   options.mutable_notes()->Add(args.notes.begin(), args.notes.end());
-  if (!args.ontology.empty()) {
-    ASSIGN_OR_RETURN(const auto terms, ReadOntologyTable(args.ontology));
-    options.mutable_ontology()->Add(terms.begin(), terms.end());
-  }
   if (!args.markers.empty()) {
     ASSIGN_OR_RETURN(*options.mutable_markers(), ReadMarkerTable(args.markers));
   } else if (!args.base.empty()) {
@@ -63,8 +57,6 @@ Command TrainCommand() {
             "to train"},
            {"--base", &args->base,
             "A marker model to add those classifiers to"},
-           {"--ontology", &args->ontology,
-            "A table of labels and their Cell Ontology ids"},
            {"--note", &args->notes,
             "Text to keep with the model, as to credit its data. Repeatable"}},
       .run = [args](Session& session) { return RunTrain(*args, session); }};

@@ -24,7 +24,7 @@ float UnknownProbability(const Evidence& evidence) {
   constexpr float kAmplitudeBoundary = 0.65F;
   constexpr float kSpecificBoundary = 0.5F;
   // The limits keep each term within the range that it was fitted on.
-  constexpr float kMaxVagueness = 0.3F;
+  constexpr float kMaxVagueness = 0.4F;
   constexpr float kMaxDistinctness = 1.5F;
   // A type that is known mostly by what it lacks has a wide spread. Strangers
   // pass for it easily, and only what else they express gives them away.
@@ -39,6 +39,13 @@ float UnknownProbability(const Evidence& evidence) {
   log_odds += 12.0F * evidence.unexplained * vagueness;
   log_odds += 0.95F * std::clamp(evidence.distinctness, -kMaxDistinctness,
                                  kMaxDistinctness);
+  // A gene list that lacks most of the telling genes cannot show a type's
+  // markers to be absent, and leaves only the overall profile to go by.
+  constexpr float kAmpleCoverage = 0.25F;
+  const float blindness =
+      std::max(std::log(kAmpleCoverage / evidence.coverage), 0.0F);
+  log_odds +=
+      35.0F * blindness * vagueness * std::max(1 - evidence.likeness, 0.0F);
   // Only values so large that they overflow give NaN.
   return std::isnan(log_odds) ? 1 : 1 / (1 + std::exp(-log_odds));
 }

@@ -34,6 +34,11 @@ struct Evidence {
   float unexplained = 0;
   // Of the type: see Discriminant::Type.
   float distinctness = 0;
+  // How much of the type's whole profile on the panel it shows, from 0 to
+  // about 1.
+  float likeness = 1;
+  // Of the gene list: the share of the model's telling genes that it has.
+  float coverage = 1;
 };
 
 // The probability that the cell's type is none of the reference's.

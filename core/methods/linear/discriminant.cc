@@ -29,6 +29,8 @@ constexpr float kBetweenRidge = 0.5F;
 // A cell may express fewer genes than its type for reasons other than depth,
 // so the expected profiles follow it only this share of the way down.
 constexpr float kShallowShare = 0.5F;
+// But they stay within this of it, or its noise would be far underrated.
+constexpr float kMaxDepthLead = 0.75F;
 
 ArrayXf Log1pOf(ArrayXf values) {
   ScaledLog1p(kCellTotal, 1, {values.data(), values.data() + values.size()});
@@ -61,7 +63,8 @@ Expected ExpectedAt(const TypeProfiles& profiles, const GenePanel& panel,
       return table.col(type)(std::span(panel.shared)).cast<float>();
     };
     const float gap = depth - panel.depths[type];
-    const float odds = std::exp(gap > 0 ? gap : kShallowShare * gap);
+    const float odds =
+        std::exp(std::clamp(kShallowShare * gap, gap, gap + kMaxDepthLead));
     const ArrayXf detection = column(profiles.detection).max(kTiny);
     const ArrayXf gain = odds / (1 + (odds - 1) * detection);
     const ArrayXf share_if_detected = column(profiles.shares) / detection;
@@ -185,6 +188,8 @@ Discriminant::Discriminant(const TypeProfiles& profiles, const GenePanel& panel,
   probes = PaddedForSums(solved.transpose());
   between = PaddedForSums(responses);
   between_inverse = PaddedForSums(inverse);
+  likenesses = expected.means.rowwise() /
+               (expected.means.square().colwise().sum() + kTiny);
   baseline = probes * average.matrix();
 }
 

@@ -50,6 +50,8 @@ struct Discriminant {
   Eigen::MatrixXf between;
   // Its regularised inverse, which turns responses into a squared distance.
   Eigen::MatrixXf between_inverse;
+  // A column per type: the probe whose product with a cell is its likeness.
+  Eigen::MatrixXf likenesses;
   // The response of the types' average, which is subtracted from a cell's.
   Eigen::VectorXf baseline;
 };

@@ -15,6 +15,10 @@ namespace {
 
 // Fewer of the panel's genes than this may all be ambient RNA.
 constexpr int kMinPanelGenes = 4;
+// A cell with under about a tenth of a reference cell's genes is further than
+// the profiles can be trusted to follow, and needs more.
+constexpr float kFaintDepthGap = 2.3F;
+constexpr int kMinPanelGenesIfFaint = 20;
 
 std::vector<int> GenesPresent(const Normalizer& normalizer) {
   std::vector<int> genes;
@@ -24,6 +28,19 @@ std::vector<int> GenesPresent(const Normalizer& normalizer) {
   return genes;
 }
 
+float CoverageOf(const TypeProfiles& profiles, const Normalizer& normalizer) {
+  // One more of each keeps the share above zero.
+  float wanted = 1;
+  float present = 1;
+  for (const std::vector<int>& genes : profiles.telling_genes) {
+    for (const int gene : genes) {
+      wanted += 1;
+      present += normalizer.has_gene(gene) ? 1 : 0;
+    }
+  }
+  return present / wanted;
+}
+
 }  // namespace
 
 Scorer::Scorer(const TypeProfiles& profiles, Normalizer normalizer)
@@ -31,6 +48,7 @@ Scorer::Scorer(const TypeProfiles& profiles, Normalizer normalizer)
       normalizer_(std::move(normalizer)),
       panel_(profiles, GenesPresent(normalizer_)),
       reference_depth_(profiles.Weights().dot(panel_.depths)),
+      coverage_(CoverageOf(profiles, normalizer_)),
       slot_of_gene_(profiles.genes(), -1),
       ceilings_(profiles.genes()),
       all_types_(profiles.types()) {
@@ -54,13 +72,15 @@ void Scorer::Assess(SparseCell cell, Assessment& out) const {
   normalizer_.LinearToLog(LogBase::kTwo, out.values_);
   const int entries = GatherPanel(out);
   out.panel_genes = entries;
-  if (entries < kMinPanelGenes) {
+  const float depth = std::log(static_cast<float>(out.values_.size() + 1));
+  const bool faint = depth < reference_depth_ - kFaintDepthGap;
+  if (entries < (faint ? kMinPanelGenesIfFaint : kMinPanelGenes)) {
     out.obstacle = out.values_.size() == 0 ? v1::STOP_REASON_EMPTY_CELL
                                            : v1::STOP_REASON_TOO_FEW_GENES;
     return;
   }
 
-  const Discriminant& discriminant = DiscriminantFor(out.values_.size());
+  const Discriminant& discriminant = DiscriminantFor(depth);
   out.responses_.resize(discriminant.probes.rows());
   SumRows(discriminant.probes.data(), std::span(out.slots_).first(entries),
           out.levels_, out.responses_);
@@ -84,18 +104,23 @@ void Scorer::Assess(SparseCell cell, Assessment& out) const {
   MeasureSpecific(discriminant, best, entries, out);
   evidence.stray = Stray(discriminant, best, out);
   evidence.distinctness = expected.distinctness;
+  evidence.coverage = coverage_;
+  evidence.likeness = 0;
+  for (int i = 0; i < entries; ++i) {
+    evidence.likeness +=
+        out.levels_[i] * discriminant.likenesses(out.slots_[i], best);
+  }
 }
 
 int64_t Scorer::bytes() const {
   const int64_t types = profiles_.types();
-  const int64_t per_depth = RowWidthFor(types) * (panel_.size() + 2 * types);
+  const int64_t per_depth = 2 * (panel_.size() + types) * RowWidthFor(types);
   constexpr int64_t kWordsPerGene = 4;
   return static_cast<int64_t>(sizeof(float)) *
          (kDepths * per_depth + kWordsPerGene * profiles_.genes());
 }
 
-const Discriminant& Scorer::DiscriminantFor(int detected_genes) const {
-  const float depth = std::log(static_cast<float>(detected_genes + 1));
+const Discriminant& Scorer::DiscriminantFor(float depth) const {
   const int step = std::clamp<int>(
       kReferenceDepth + std::lround((depth - reference_depth_) / kDepthStep), 0,
       kDepths - 1);

@@ -67,7 +67,7 @@ class Scorer {
     std::optional<Discriminant> solved;
   };
 
-  const Discriminant& DiscriminantFor(int detected_genes) const;
+  const Discriminant& DiscriminantFor(float depth) const;
   // `cell` has linear values.
   float Unexplained(const CellValues& cell) const;
   // Returns how many of the panel's genes the cell expresses.
@@ -81,6 +81,7 @@ class Scorer {
   Normalizer normalizer_;
   GenePanel panel_;
   float reference_depth_;
+  float coverage_;
   // For each of the model's genes, its position in the panel or -1.
   std::vector<int32_t> slot_of_gene_;
   // For each of the model's genes, the most that any type has of kCellTotal.

@@ -21,25 +21,27 @@ OddsTable::OddsTable(const MarkerParameters& parameters, Normalizer normalizer,
 void OddsTable::Add(const MarkerClassifier& classifier,
                     std::span<const LevelMoments> query) {
   // The least share of the gap between the two classes that the markers present
-  // must give.
-  constexpr double kMinGapShare = 0.1;
+  // must give. The raised ones must give it too: with only lowered ones left,
+  // any cell of another tissue would pass.
+  constexpr double kMinGapShare = 0.2;
   const Normalizer& normalizer = reader_.normalizer();
   double gap = 0;
   double present_gap = 0;
+  double raised_margin = 0;
   double midway = classifier.intercept();
   bool complete = true;
   for (const auto& marker : classifier.markers()) {
+    const bool present = normalizer.has_gene(marker.gene());
     const double part =
         marker.weight() * (marker.positive() - marker.negative());
+    complete &= present;
     gap += part;
-    if (normalizer.has_gene(marker.gene())) {
-      present_gap += part;
-    } else {
-      complete = false;
-    }
+    present_gap += present ? part : 0;
+    if (marker.weight() > 0) raised_margin += part * (present - kMinGapShare);
     midway += marker.weight() * (marker.positive() + marker.negative()) / 2;
   }
-  usable_.push_back(complete || (gap > 0 && present_gap >= kMinGapShare * gap));
+  usable_.push_back(complete || (gap > 0 && present_gap >= kMinGapShare * gap &&
+                                 raised_margin >= 0));
 
   // An absent marker is taken to lie midway between the classes, so that it
   // favours neither. Those present make up for part of the gap: making up for

@@ -200,9 +200,9 @@ TEST_F(MarkersTest, FittingToASortedSampleCentresItOnItself) {
 TEST_F(MarkersTest, GrowsByAChildOnNewGenesAndLeavesTheRestAsItWas) {
   const SimulatedSet without_p =
       WithGenes(blood_, [](int gene) { return gene / kProgramGenes != 2; });
-  const SharedModel base =
-      Reloaded(Grow(nullptr, without_p,
-                    std::string(kB) + kT + R"(types { type: "monocyte" })"));
+  const SharedModel base = Reloaded(Grow(nullptr, without_p, R"(
+      types { type: "B" labels: ["naive B", "plasma"] }
+      types { type: "T" } types { type: "monocyte" })"));
   // A tenth of these plasma cells are mislabelled T cells, which B turns away.
   const SimulatedSet other =
       Relabelled(Tissue({{"memory", "b"}, {"plasma", "bp"}, {"T", "t"}}, 2),
