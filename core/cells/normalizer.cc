@@ -34,6 +34,7 @@ Normalizer::Normalizer(std::vector<int32_t> gene_of_column, int gene_count,
   }
   for (uint32_t column = 0; column < gene_of_column_.size(); ++column) {
     int32_t& gene = gene_of_column_[column];
+    columns_are_genes_ &= gene == column && !repeated[gene];
     if (gene == kNoGene || !repeated[gene]) continue;
     repeated_columns_.push_back(column);
     repeated_genes_.push_back(std::exchange(gene, kNoGene));
@@ -51,8 +52,14 @@ void Normalizer::Linear(SparseCell cell, CellValues& out) const {
     out.genes_.resize(cell.genes.size());
     out.values_.resize(cell.genes.size());
   }
-  out.size_ = GatherMapped(gene_of_column_, cell.genes, cell.values,
-                           out.genes_.data(), out.values_.data());
+  if (columns_are_genes_) {
+    std::ranges::copy(cell.genes, out.genes_.begin());
+    std::ranges::copy(cell.values, out.values_.begin());
+    out.size_ = cell.size();
+  } else {
+    out.size_ = GatherMapped(gene_of_column_, cell.genes, cell.values,
+                             out.genes_.data(), out.values_.data());
+  }
   if (!repeated_columns_.empty()) SumRepeated(cell, out);
   out.total_ = SumOf(out.values());
 }

@@ -76,6 +76,8 @@ class Normalizer {
   std::vector<uint32_t> repeated_columns_;
   std::vector<uint32_t> repeated_genes_;
   std::vector<bool> has_gene_;
+  // Whether each column is the gene of its own number, as in training.
+  bool columns_are_genes_ = true;
   v1::Scale scale_;
   float total_;
 };

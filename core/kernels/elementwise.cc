@@ -160,8 +160,10 @@ int GatherMapped(std::span<const int32_t> map,
                  std::span<const uint32_t> indices,
                  std::span<const float> values, uint32_t* mapped_indices,
                  float* mapped_values) {
-  // Always writes and only sometimes advances: a branch here mispredicts.
+  // Always writes and only sometimes advances: a branch here mispredicts, and
+  // Highway's CompressStore is five times slower on AVX2.
   size_t size = 0;
+#pragma GCC unroll 8
   for (size_t i = 0; i < indices.size(); ++i) {
     const int32_t mapped = map[indices[i]];
     mapped_indices[size] = mapped;

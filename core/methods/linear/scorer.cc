@@ -144,11 +144,17 @@ float Scorer::Unexplained(const CellValues& cell) const {
   const float unit = cell.total() / normalizer_.total();
   // In a shallow cell, the smallest value is one molecule, which is no news.
   const float slack = MinOf(values) + kFaintLevel * unit;
+  const float least_limit = kUsualFold * slack;
+  const float per_ceiling = kUsualFold * unit;
+  const float* ceilings = ceilings_.data();
+  const uint32_t* genes = cell.genes().data();
   float excess = 0;
-  for (int i = 0; i < cell.size(); ++i) {
-    const float limit =
-        kUsualFold * (ceilings_[cell.genes()[i]] * unit + slack);
-    if (values[i] > limit) excess += values[i] * std::log(values[i] / limit);
+#pragma GCC unroll 8
+  for (size_t i = 0; i < values.size(); ++i) {
+    const float limit = ceilings[genes[i]] * per_ceiling + least_limit;
+    if (values[i] > limit) [[unlikely]] {
+      excess += values[i] * std::log(values[i] / limit);
+    }
   }
   return std::sqrt(excess / cell.total());
 }

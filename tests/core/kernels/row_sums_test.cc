@@ -1,6 +1,5 @@
 #include "core/kernels/row_sums.h"
 
-#include <algorithm>
 #include <numeric>
 #include <random>
 #include <vector>
@@ -54,6 +53,32 @@ TEST(ReductionsTest, MatchPlainLoopsAtEveryLength) {
       EXPECT_EQ(MinOf(x), -20);
       EXPECT_EQ(SumOfSquares(x),
                 std::inner_product(x.begin(), x.end(), x.begin(), 0.0F));
+    }
+  });
+}
+
+TEST(GatherTest, MatchesAPlainLoopAtEveryLength) {
+  ForEachInstructionSet([] {
+    std::mt19937 random(1);
+    const std::vector<int32_t> map = {4, -1, 0, -1, 9};
+    for (int size = 0; size < 70; ++size) {
+      const std::vector<float> values = SmallWholeNumbers(size, random);
+      std::vector<uint32_t> indices;
+      std::vector<uint32_t> expected_indices;
+      std::vector<float> expected_values;
+      for (const float value : values) {
+        const uint32_t index = indices.emplace_back(random() % map.size());
+        if (map[index] < 0) continue;
+        expected_indices.push_back(map[index]);
+        expected_values.push_back(value);
+      }
+      std::vector<uint32_t> mapped(size);
+      std::vector<float> kept(size);
+      mapped.resize(
+          GatherMapped(map, indices, values, mapped.data(), kept.data()));
+      kept.resize(mapped.size());
+      EXPECT_EQ(mapped, expected_indices);
+      EXPECT_EQ(kept, expected_values);
     }
   });
 }
