@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
-from harness import BINARY, ROOT, Cli, eventually, make_certificate
+from harness import BINARY, ROOT, Cli, eventually, make_certificate, needs_shared, real_set
 
 
 @pytest.fixture(autouse=True)
@@ -75,6 +75,27 @@ def test_columns_are_those_of_the_command_line(sample, cli, tmp_path):
     celltaxa.annotate(query, "knn", fit_to_query=True, ensemble={"weighting": "equal"})
     flags = ["--model", "knn", "--fit-to-query", "--neighbor-weighting", "equal"]
     assert_like_command_line(query, cli, tmp_path, "annotate", shallow, *flags)
+
+
+def test_marker_models(query, sample, cli, tmp_path):
+    reference = anndata.read_h5ad(sample.reference)
+    genes = celltaxa.describe_model("sim").loc["A1", "markers"]
+    lineage = {"type": "A", "labels": ["A1", "A2", "A3"]}
+    celltaxa.train(reference, "cell_type", "few", method="markers", markers={"types": [lineage]})
+    child = {"type": "A1", "parent": "A", "markers": genes}
+    celltaxa.train(reference, "cell_type", "more", method="markers", markers={"types": [child]}, base="few")
+    celltaxa.annotate(query, "more", top_scores=9)
+    assert_like_command_line(query, cli, tmp_path, "annotate", sample.query, "--model", "more", "--top-scores", 9)
+    assert celltaxa.evaluate(query, "more", "cell_type").classifiers["positives"].to_dict() == {"A": 90, "A1": 30}
+    with pytest.warns(UserWarning, match="'A1' is not evaluated"):
+        celltaxa.annotate(query[:, ~query.var_names.isin(genes)].copy(), "more")
+
+
+@needs_shared
+def test_the_built_in_model_on_real_cells(cli, tmp_path):
+    adata = anndata.read_h5ad(real_set("pbmc_3k"))
+    celltaxa.annotate(adata, model="immune")
+    assert_like_command_line(adata, cli, tmp_path, "annotate", real_set("pbmc_3k"), "--model", "immune")
 
 
 @pytest.mark.parametrize("backed", [False, True])

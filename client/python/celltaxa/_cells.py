@@ -111,6 +111,13 @@ class Cells:
             self.connection.say(
                 f"{model.model}: the query has {genes.shared_genes:,} of its {genes.model_genes:,} genes"
             )
+            nodes = model.tree.nodes or start.tree.nodes
+            for each in (each for each in model.coverage if each.missing):
+                lack = f"{len(each.missing)} of its {each.genes} markers: {', '.join(each.missing)}"
+                if each.skipped:
+                    warn(f"{nodes[each.node].name!r} is not evaluated, as the query lacks {lack}")
+                else:
+                    self.connection.say(f"{nodes[each.node].name!r} does without {lack}")
         for note in start.notes:
             warn(note)
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from celltaxa._messages import enum_words
+from celltaxa._messages import enum_words, to_dict
 
 COLUMN_NAMES = re.compile(
-    r"(label|status|confidence)(_.+)?|reason|candidates|nearest|ontology_id|(level|weight|top|score)_\d+"
+    r"(label|status|confidence|probability)(_.+)?|reason|candidates|nearest|ontology_id|(level|weight|top|score)_\d+"
     r"|cluster(_label|_share)?"
 )
 
@@ -56,7 +56,9 @@ class CallTable:
 
     def __init__(self, start: Any, top_scores: int, call_type: Any) -> None:
         self._tree = _Tree(start.tree)
-        self._ranks = min(top_scores, len(self._tree.leaves))
+        # A marker model scores each of its classifiers, and the others each leaf.
+        by_markers = len(start.models) == 1 and to_dict(start.models[0])["method"] == "markers"
+        self._ranks = min(top_scores, len(start.models[0].coverage if by_markers else self._tree.leaves))
         self._models = list(start.models) if len(start.models) > 1 else []
         self._fields = call_type.DESCRIPTOR.fields_by_name
         self._nearest: dict[tuple[int, ...], int] = {}

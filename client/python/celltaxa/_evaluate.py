@@ -27,6 +27,8 @@ class Evaluation:
     confusion: pd.DataFrame = field(repr=False)
     # A row for each tenth of the range of confidence that has cells.
     calibration: pd.DataFrame = field(repr=False)
+    # For a marker model, a row for each classifier.
+    classifiers: pd.DataFrame = field(repr=False)
 
 
 def evaluate(adata: AnnData, model: str | Sequence[str], labels: str, **options: Unpack[QueryOptions]) -> Evaluation:
@@ -50,4 +52,8 @@ def evaluate(adata: AnnData, model: str | Sequence[str], labels: str, **options:
         types=figures.astype(float).astype({"cells": int}),
         confusion=counts.unstack(fill_value=0),
         calibration=pd.DataFrame(result["calibration"]),
+        classifiers=table(
+            (entry | (entry["in_force"] or {}) for entry in result["classifiers"]),
+            "type positives negatives positives_not_evaluated threshold accuracy sensitivity specificity",
+        ),
     )
