@@ -7,6 +7,10 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# For scripts/sanitize. With sanitizers, g++ 12 warns of faults that are not
+# there, and does not take comparisons of addresses for constants.
+set(CMAKE_CXX_FLAGS_SANITIZED "-Og -g1 -DNDEBUG -w -fsanitize=address,undefined \
+-fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute -fno-sanitize-recover=all")
 
 # Fusing a multiply and an add changes the rounding, so kernels ask for it by
 # name and the compiler never does it for them.
