@@ -26,3 +26,10 @@ def test_the_commands_run(page, tmp_path):
         command = [*INTERPRETERS[language], RUN_ELSEWHERE.sub("", code)]
         done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=600)
         assert done.returncode == 0, code + done.stderr
+
+
+def test_the_command_reference_is_current():
+    written = subprocess.run(
+        [sys.executable, ROOT / "scripts/cli_reference.py", BINARY], capture_output=True, check=True
+    )
+    assert written.stdout == (ROOT / "docs/cli.md").read_bytes()
