@@ -108,8 +108,9 @@ class Query {
     };
     const absl::MutexLock writing(&write_mutex_, absl::Condition(&is_turn));
     failure_.Update(labelled);
-    if (failure_.ok())
+    if (failure_.ok()) {
       failure_ = sink_.Add(lane.place, lane.response.results());
+    }
     ++batches_done_;
     return failure_.ok();
   }
@@ -137,27 +138,29 @@ void DescribeSource(const CellSource& source, v1::AnnotateHeader& header) {
 
 void PinModels(const v1::AnnotateStart& start, v1::AnnotateHeader& header) {
   header.clear_models();
-  for (const v1::PinnedModel& model : start.models())
+  for (const v1::PinnedModel& model : start.models()) {
     header.add_models(model.model());
+  }
   *header.mutable_joint() = start.joint();
 }
 
 absl::Status FitToQuery(const Client& client, CellSource& source,
                         v1::AnnotateHeader& header, const Progress& progress) {
   BatchPlace place;
-  const auto fitted = client.FitQuery(
-      [&](v1::FitQueryRequest& request) -> absl::StatusOr<bool> {
-        if (request.part_case() == v1::FitQueryRequest::PART_NOT_SET) {
-          *request.mutable_header() = header;
-          return true;
-        }
-        RETURN_IF_ERROR(
-            progress("fitting to the query", source.fraction_read()));
-        return source.Next(*request.mutable_batch(), place);
-      });
-  RETURN_IF_ERROR(source.NameCell(fitted.status()));
-  *header.mutable_profiles() = fitted->profiles();
-  return absl::OkStatus();
+  const auto next = [&](v1::FitQueryRequest& request) -> absl::StatusOr<bool> {
+    if (request.part_case() == v1::FitQueryRequest::PART_NOT_SET) {
+      *request.mutable_header() = header;
+      RETURN_IF_ERROR(source.Restart());
+      return true;
+    }
+    RETURN_IF_ERROR(progress("fitting to the query", source.fraction_read()));
+    return source.Next(*request.mutable_batch(), place);
+  };
+  return source.NameCell(RetryOutages(kFirstPatience, [&] {
+    ASSIGN_OR_RETURN(const v1::FitQueryResponse fitted, client.FitQuery(next));
+    *header.mutable_profiles() = fitted.profiles();
+    return absl::OkStatus();
+  }));
 }
 
 absl::Status AnnotateCells(const Client& client, CellSource& source,

@@ -28,7 +28,7 @@ void DescribeSource(const CellSource& source, v1::AnnotateHeader& header);
 // or a set may change without effect.
 void PinModels(const v1::AnnotateStart& start, v1::AnnotateHeader& header);
 
-// Sends the source's remaining cells through FitQuery, and adds the profiles to
+// Sends all the source's cells through FitQuery, and adds the profiles to
 // `header`.
 absl::Status FitToQuery(const Client& client, CellSource& source,
                         v1::AnnotateHeader& header, const Progress& progress);

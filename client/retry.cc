@@ -13,7 +13,7 @@ bool IsOutage(const absl::Status& status) {
   // A proxy reports a dead server by resetting the stream, with any of these.
   const bool reset = absl::IsCancelled(status) || absl::IsInternal(status) ||
                      absl::IsUnknown(status);
-  return absl::IsUnavailable(status) ||
+  return absl::IsUnavailable(status) || ReasonOf(status) == kBusyReason ||
          (reset && ReasonOf(status) == kTransportReason);
 }
 

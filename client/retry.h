@@ -11,7 +11,7 @@ namespace celltaxa {
 inline constexpr absl::Duration kOutagePatience = absl::Seconds(60);
 
 // Calls `attempt` again while it fails in a way that says that the server or
-// the connection went away, until that has lasted for `patience`.
+// the connection went away or is busy, until that has lasted for `patience`.
 absl::Status RetryOutages(absl::Duration patience,
                           absl::FunctionRef<absl::Status()> attempt);
 

@@ -23,12 +23,8 @@ celltaxa_library(server
   SOURCES embedded.cc server.cc replica/follower.cc replica/forwarder.cc
           rpc/admin_service.cc rpc/annotation_service.cc rpc/gate.cc
           rpc/job_service.cc rpc/listener.cc rpc/model_service.cc
-          rpc/reference_service.cc
+          rpc/reference_service.cc rpc/reflection_limit.cc
   DEPS backend gRPC::grpc++_reflection)
-
-# g++ 12 wrongly finds an uninitialised value in an optional of a moved object.
-set_source_files_properties(embedded.cc registry/backup.cc PROPERTIES
-  COMPILE_OPTIONS -Wno-maybe-uninitialized)
 
 # The assembler reads these files, which ccache cannot see, so their hashes go
 # on the command line.

@@ -100,7 +100,7 @@ absl::StatusOr<std::string> CreateToken(const fs::path& path,
                             "digits and . _ - @",
                             user);
   }
-  const std::string token = "ctx_" + RandomHex(32);
+  std::string token = "ctx_" + RandomHex(32);
   RETURN_IF_ERROR(EditTokenFile(path, [&](std::string& text) {
     if (!text.empty() && !text.ends_with('\n')) text += '\n';
     text += fmt::format("{} {} {}\n", user, EnumWord(role), DigestOf(token));

@@ -21,7 +21,7 @@ std::shared_ptr<const void> Cache::FindOrClaim(const std::string& key) {
 
 absl::StatusOr<std::shared_ptr<const void>> Cache::Get(
     const std::string& key, absl::FunctionRef<absl::StatusOr<Item>()> load) {
-  const std::shared_ptr<const void> cached = FindOrClaim(key);
+  std::shared_ptr<const void> cached = FindOrClaim(key);
   metrics_.CountCacheLookup(cached != nullptr);
   if (cached) return cached;
 

@@ -30,7 +30,7 @@ absl::StatusOr<Model> ModelOfSpec(const JobTools& tools, const Caller& caller,
                                   const Progress& progress) {
   if (!spec.base_model().empty()) {
     ASSIGN_OR_RETURN(const ModelVersion version,
-                     tools.models.Resolve(caller, spec.base_model()));
+                     tools.models.ResolveToCopy(caller, spec.base_model()));
     ASSIGN_OR_RETURN(const auto base, tools.engine.Load(version));
     ASSIGN_OR_RETURN(Model grown,
                      GrowMarkerModel(base.get(), std::move(opened.reference),

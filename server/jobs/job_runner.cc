@@ -193,8 +193,10 @@ absl::StatusOr<storage::v1::Job> JobRunner::Conclude(
       stored.set_attempts(stored.attempts() - 1);
       return MarkInterrupted(stored, changes);
     }
-    if (outcome.ok())
+    if (outcome.ok()) {
       RETURN_IF_ERROR((*outcome)(changes, *job.mutable_result()));
+    }
+    changes.adds = outcome.ok();
     EndJob(outcome.status(), job);
     return absl::OkStatus();
   };

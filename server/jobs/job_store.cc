@@ -85,6 +85,7 @@ absl::StatusOr<v1::Job> JobStore::Create(
     job.set_state(v1::JOB_STATE_QUEUED);
     *job.mutable_create_time() = TimeUtil::GetCurrentTime();
     job.set_owner(caller.name);
+    changes.adds = true;
     stored.set_transient(transient);
     stored.set_request_id(request.request_id());
     stored.set_administrator(caller.role == v1::ROLE_ADMINISTER);

@@ -34,6 +34,8 @@ absl::Status FillPage(const Store& store, const std::string& prefix,
                       const Offer& offer) {
   constexpr int kDefaultPageSize = 100;
   constexpr int kMaxPageSize = 1'000;
+  // Within what a gRPC client takes by default, unless one item is larger.
+  constexpr size_t kPageBytes = 2 << 20;
   std::string last_given;
   if (request.page_size() < 0 ||
       !absl::WebSafeBase64Unescape(request.page_token(), &last_given)) {
@@ -44,9 +46,10 @@ absl::Status FillPage(const Store& store, const std::string& prefix,
   int room = request.page_size() == 0
                  ? kDefaultPageSize
                  : std::min(request.page_size(), kMaxPageSize);
+  size_t bytes = 0;
   const auto visit = [&](std::string_view key,
                          std::string_view value) -> absl::StatusOr<bool> {
-    if (room == 0) {
+    if (room == 0 || bytes > kPageBytes) {
       // The last key given, as the next one may be someone's private name.
       response.set_next_page_token(absl::WebSafeBase64Escape(last_given));
       return false;
@@ -56,6 +59,7 @@ absl::Status FillPage(const Store& store, const std::string& prefix,
     ASSIGN_OR_RETURN(const bool added, offer(message));
     if (added) last_given = key;
     room -= added;
+    bytes += added ? value.size() : 0;
     return true;
   };
   return store.Scan(prefix, visit, last_given + '\0');

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/base/untrusted.h"
 #include "server/runtime/digest.h"
 
 namespace celltaxa {
@@ -35,8 +36,7 @@ absl::StatusOr<storage::v1::ModelFile> DecodeModelFile(std::string_view bytes) {
   }
   bytes.remove_prefix(kModelFileLine.size());
   storage::v1::ModelFile file;
-  if (!file.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ||
-      DigestOf(file.model()) != file.digest()) {
+  if (!ParseUntrusted(bytes, file) || DigestOf(file.model()) != file.digest()) {
     return kInvalidArgument("BAD_MODEL",
                             "the model file is cut short or damaged: it does "
                             "not match its checksum; copy it again");

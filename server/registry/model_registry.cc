@@ -87,6 +87,16 @@ absl::StatusOr<std::optional<v1::ModelSet>> ModelRegistry::FindSet(
   return VisibleSet(caller, record);
 }
 
+absl::StatusOr<ModelVersion> ModelRegistry::ResolveToCopy(
+    const Caller& caller, const std::string& model) const {
+  ASSIGN_OR_RETURN(const Found found, Find(caller, model));
+  if (BuiltInModel::Find(found.record.name()) == nullptr) {
+    RETURN_IF_ERROR(
+        caller.CheckOwns(found.record, "make another model from this one"));
+  }
+  return found.version;
+}
+
 absl::StatusOr<std::string> ModelRegistry::ReadBytes(
     const ModelVersion& version) const {
   if (const auto* built_in = BuiltInModel::Find(version.name)) {
@@ -209,6 +219,7 @@ absl::StatusOr<ModelVersion> ModelRegistry::Add(const Caller& caller,
 
   changes.Put(keys::kNames + name, record);
   changes.Put(keys::OfVersion(keys::kVersions, name, number), facts);
+  changes.adds = true;
   changes.puts.emplace_back(keys::OfVersion(keys::kModels, name, number),
                             std::move(model.bytes));
   return ModelVersion{name, number, model.digest};
@@ -228,7 +239,7 @@ absl::StatusOr<v1::Model> ModelRegistry::Import(const Caller& caller,
 absl::StatusOr<v1::Model> ModelRegistry::AddEdited(
     const Caller& caller, const v1::EditModelRequest& request) {
   ASSIGN_OR_RETURN(const ModelVersion version,
-                   Resolve(caller, request.model()));
+                   ResolveToCopy(caller, request.model()));
   const std::string& name =
       request.name().empty() ? version.name : request.name();
   RETURN_IF_ERROR(CheckCanAdd(caller, name));

@@ -35,6 +35,11 @@ class ModelRegistry : public ModelSource {
   absl::StatusOr<std::string> ReadBytes(
       const ModelVersion& version) const override;
 
+  // As Resolve, but only for the caller's own model or a built-in one. A copy
+  // of someone else's could be exported.
+  absl::StatusOr<ModelVersion> ResolveToCopy(const Caller& caller,
+                                             const std::string& model) const;
+
   absl::StatusOr<v1::ListModelsResponse> List(
       const Caller& caller, const v1::ListModelsRequest& request) const;
   absl::StatusOr<v1::Model> Get(const Caller& caller,

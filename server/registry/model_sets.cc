@@ -58,6 +58,19 @@ absl::StatusOr<v1::ModelSet> ModelSets::Save(const Caller& caller,
           "the name '{}' is a model's or someone else's; choose another",
           set.name());
     }
+    // A replica that could not fetch them all in time would miss revocations.
+    constexpr size_t kMaxCatalogBytes = 8 << 20;
+    ASSIGN_OR_RETURN(const auto catalog, models_.Catalog());
+    size_t bytes = set.ByteSizeLong();
+    for (const v1::ModelRecord& other : catalog) {
+      if (other.name() != set.name()) bytes += other.set().ByteSizeLong();
+    }
+    if (bytes > kMaxCatalogBytes) {
+      return kResourceExhausted(
+          "TOO_MANY_SETS", "all sets together may have {} bytes; delete some",
+          kMaxCatalogBytes);
+    }
+    changes.adds = true;
     set.set_owner(record.has_set() ? record.set().owner() : caller.name);
     record.set_name(set.name());
     *record.mutable_set() = set;

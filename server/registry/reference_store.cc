@@ -56,8 +56,9 @@ absl::StatusOr<CellScan> ScanOfStored(const Store& store,
                                     return absl::OkStatus();
                                   }));
   return [batches = std::move(batches)](BatchVisitor visit) {
-    for (const auto& [batch, first] : batches)
+    for (const auto& [batch, first] : batches) {
       RETURN_IF_ERROR(visit(batch, first));
+    }
     return absl::OkStatus();
   };
 }
@@ -95,8 +96,9 @@ absl::StatusOr<std::optional<v1::Reference>> ReferenceStore::FindByDigest(
   std::optional<v1::Reference> found;
   RETURN_IF_ERROR(ScanMessages<v1::Reference>(
       store_, keys::kReferences, [&](const v1::Reference& reference) {
-        if (reference.digest() == digest && caller.CanSee(reference))
+        if (reference.digest() == digest && caller.CanSee(reference)) {
           found = reference;
+        }
         return absl::OkStatus();
       }));
   return found;

@@ -84,6 +84,9 @@ rocksdb::Options StoreOptions() {
   options.min_blob_size = kBlobBytes;
   options.write_buffer_size = kWriteBufferBytes;
   options.allow_fallocate = false;
+  // The default would silently drop every change after a damaged record.
+  options.wal_recovery_mode =
+      rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   options.max_file_opening_threads = 1;
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
@@ -194,7 +197,7 @@ absl::Status Store::Scan(const std::string& prefix, Visitor visit,
   return FromRocks(entry->status());
 }
 
-absl::Status Store::PrepareToWrite(int64_t bytes) {
+absl::Status Store::PrepareToWrite(int64_t bytes, bool adds) {
   if (!writable_) {
     return kFailedPrecondition("READ_ONLY", "the registry is open read-only");
   }
@@ -204,17 +207,16 @@ absl::Status Store::PrepareToWrite(int64_t bytes) {
         "a write to the server's disk failed; nothing is "
         "lost, but it takes no changes until restarted");
   }
-  const bool large = bytes >= kBlobBytes;
-  if (large && Bytes() + bytes > max_bytes_) {
+  if (adds && Bytes() + bytes > max_bytes_) {
     return kResourceExhausted(
         "REGISTRY_FULL",
         "the registry may hold {} bytes, and is full; delete references or "
         "models, or raise --max-stored-bytes",
         max_bytes_);
   }
-  // RocksDB copes badly with a full disk, so writes stop short of one. Large
-  // ones stop early, which leaves room for the small ones that delete.
-  const int64_t spare = large ? 3 * kWriteBufferBytes : 4 << 20;
+  // RocksDB copes badly with a full disk, so writes stop short of one. Those
+  // that add stop early, which leaves room for those that end and delete.
+  const int64_t spare = adds ? 3 * kWriteBufferBytes : 4 << 20;
   std::error_code error;
   const fs::space_info disk = fs::space(path_, error);
   if (!error && disk.available < 2 * bytes + spare) {
@@ -241,7 +243,8 @@ absl::Status Store::Update(absl::FunctionRef<absl::Status(Changes&)> plan) {
       RETURN_IF_ERROR(FromRocks(batch.Put(key, std::exchange(value, {}))));
     }
     if (batch.Count() == 0) return absl::OkStatus();
-    RETURN_IF_ERROR(PrepareToWrite(static_cast<int64_t>(batch.GetDataSize())));
+    RETURN_IF_ERROR(PrepareToWrite(static_cast<int64_t>(batch.GetDataSize()),
+                                   changes.adds));
     rocksdb::WriteOptions options;
     options.sync = true;
     const rocksdb::Status written = db_->Write(options, &batch);
@@ -275,7 +278,7 @@ absl::StatusOr<int64_t> Store::TakeNumber(const std::string& counter,
 
 absl::Status Store::PutUnlogged(const std::string& key,
                                 std::string_view value) {
-  RETURN_IF_ERROR(PrepareToWrite(std::ssize(value)));
+  RETURN_IF_ERROR(PrepareToWrite(std::ssize(value), /*adds=*/true));
   rocksdb::WriteOptions options;
   options.disableWAL = true;
   return FromRocks(db_->Put(options, key, value));

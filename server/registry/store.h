@@ -36,6 +36,8 @@ struct Changes {
   std::vector<std::pair<std::string, std::string>> puts;
   std::vector<std::string> deleted_keys;
   std::vector<std::string> deleted_prefixes;
+  // Whether they store something new, which a full store refuses.
+  bool adds = false;
 };
 
 // Fails as data loss if a stored value is not a `message`.
@@ -96,7 +98,7 @@ class Store {
 
   absl::Status CheckFormat();
   // Fails unless `bytes` more can be written.
-  absl::Status PrepareToWrite(int64_t bytes);
+  absl::Status PrepareToWrite(int64_t bytes, bool adds);
 
   std::filesystem::path path_;
   bool writable_ = false;

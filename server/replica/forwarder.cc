@@ -1,8 +1,11 @@
 #include "server/replica/forwarder.h"
 
+#include <algorithm>
+#include <mutex>
 #include <string>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "grpcpp/generic/generic_stub.h"
 #include "server/rpc/gate.h"
 #include "transport/grpc_status.h"
@@ -10,9 +13,9 @@
 namespace celltaxa {
 namespace {
 
-// The caller's side of a forwarded call. One message is in flight at a time, so
-// the callbacks below form a single chain and need no lock. It deletes itself
-// when gRPC has done with it.
+// The caller's side of a forwarded call. Requests and responses are each passed
+// on one at a time. The call ends when the primary's does, so the primary's
+// limits apply to it. It deletes itself when gRPC has done with it.
 class ForwardedCall final : public grpc::ServerGenericBidiReactor {
  public:
   ForwardedCall(grpc::GenericCallbackServerContext& context,
@@ -28,27 +31,30 @@ class ForwardedCall final : public grpc::ServerGenericBidiReactor {
       Finish(ToGrpcStatus(caller.status(), context));
       return;
     }
-    if (!authorization.empty()) {
+    // gRPC aborts on metadata that is not printable ASCII.
+    if (std::ranges::all_of(authorization, absl::ascii_isprint)) {
       upstream_context_->AddMetadata("authorization", authorization);
     }
     primary.PrepareBidiStreamingCall(upstream_context_.get(), context.method(),
                                      {}, &upstream_);
-    // The chain goes on from this side's callbacks too.
+    // Operations on it start from this side's callbacks too.
     upstream_.AddHold();
+    upstream_.StartRead(&response_);
+    StartRead(&request_);
     upstream_.StartCall();
-    StartRead(&message_);
   }
 
   void OnReadDone(bool ok) override {
-    if (ok) return upstream_.StartWrite(&message_);
+    const std::lock_guard lock(mutex_);
+    if (released_) return;
+    if (ok) return upstream_.StartWrite(&request_);
     upstream_.StartWritesDone();
-    upstream_.StartRead(&message_);
   }
 
   void OnWriteDone(bool ok) override {
-    if (ok) return upstream_.StartRead(&message_);
+    if (ok) return upstream_.StartRead(&response_);
     upstream_context_->TryCancel();
-    upstream_.RemoveHold();
+    Release();
   }
 
   void OnDone() override { delete this; }
@@ -60,28 +66,44 @@ class ForwardedCall final : public grpc::ServerGenericBidiReactor {
     explicit Upstream(ForwardedCall& call) : call_(call) {}
 
     void OnWriteDone(bool ok) override {
-      if (ok) return call_.StartRead(&call_.message_);
-      StartRead(&call_.message_);
+      if (ok) call_.StartRead(&call_.request_);
     }
 
     void OnReadDone(bool ok) override {
-      if (ok) return call_.StartWrite(&call_.message_);
-      RemoveHold();
+      if (ok) return call_.StartWrite(&call_.response_);
+      call_.Release();
     }
 
     void OnDone(const grpc::Status& status) override {
-      call_.Finish(ToGrpcStatus(
-          FromGrpcStatus(status, *call_.upstream_context_), call_.context_));
+      for (const auto& [key, value] :
+           call_.upstream_context_->GetServerTrailingMetadata()) {
+        if (!key.starts_with("celltaxa-")) continue;
+        call_.context_.AddTrailingMetadata({key.begin(), key.end()},
+                                           {value.begin(), value.end()});
+      }
+      call_.Finish(status);
     }
 
    private:
     ForwardedCall& call_;
   };
 
+  // Lets the primary's call end. Nothing more may be started on it.
+  void Release() {
+    {
+      const std::lock_guard lock(mutex_);
+      released_ = true;
+    }
+    upstream_.RemoveHold();
+  }
+
   grpc::GenericCallbackServerContext& context_;
   const std::unique_ptr<grpc::ClientContext> upstream_context_;
   Upstream upstream_;
-  grpc::ByteBuffer message_;
+  grpc::ByteBuffer request_;
+  grpc::ByteBuffer response_;
+  std::mutex mutex_;
+  bool released_ = false;
 };
 
 class Forwarder final : public grpc::CallbackGenericService {

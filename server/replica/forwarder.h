@@ -10,8 +10,7 @@
 namespace celltaxa {
 
 // Passes each call that a replica has no service for to the primary, unparsed
-// and with the caller's own token. Such calls send all their requests before
-// they read a response.
+// and with the caller's own token.
 std::unique_ptr<grpc::CallbackGenericService> NewForwarder(
     std::shared_ptr<grpc::Channel> primary, const Authenticator& authenticator);
 

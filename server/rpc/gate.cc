@@ -6,6 +6,7 @@
 #include "absl/time/clock.h"
 #include "core/base/enum_names.h"
 #include "core/base/limits.h"
+#include "core/base/untrusted.h"
 #include "google/protobuf/unknown_field_set.h"
 #include "server/runtime/digest.h"
 #include "server/runtime/guarded.h"
@@ -31,7 +32,25 @@ absl::Status Rpc::BadOrder() {
 
 absl::Status Rpc::CheckLive() const {
   if (context_.IsCancelled()) return ClientGone();
-  return authenticator_.Identify(authorization_).status();
+  ASSIGN_OR_RETURN(const Caller now, authenticator_.Identify(authorization_));
+  if (now.name == caller_.name && now.role == caller_.role) {
+    return absl::OkStatus();
+  }
+  return kUnauthenticated("BAD_TOKEN", "the token's user or role was changed");
+}
+
+absl::Status Rpc::Hold(int64_t bytes) {
+  constexpr int64_t kBudget = int64_t{3} << 29;
+  // These always pass, and the limit on streams bounds them.
+  constexpr int64_t kSmallBytes = 1 << 20;
+  if (bytes <= kSmallBytes || 2 * bytes <= held_) return absl::OkStatus();
+  const int64_t all = held_by_all_ +=
+      2 * bytes - std::exchange(held_, 2 * bytes);
+  if (all <= kBudget) return absl::OkStatus();
+  return kResourceExhausted(
+      kBusyReason,
+      "open streams hold all the memory that the server allows them; try again "
+      "later, or send smaller batches");
 }
 
 bool Rpc::WaitOn(absl::FunctionRef<bool()> operation) {
@@ -51,12 +70,14 @@ absl::StatusOr<bool> Rpc::ReadWith(google::protobuf::Message& message,
   unknown.AddVarint(kMark, 0);
   const bool got = WaitOn(read);
   RETURN_IF_ERROR(CheckLive());
+  if (got) RETURN_IF_ERROR(Hold(static_cast<int64_t>(message.SpaceUsedLong())));
   if (got || (!unknown.empty() && unknown.field(0).number() == kMark)) {
     return got;
   }
   return kInvalidArgument("BAD_MESSAGE",
-                          "a message is not a valid {}; is all its text UTF-8?",
-                          message.GetTypeName());
+                          "a message is not a valid {}; its text must be "
+                          "UTF-8, and it may have {} parts",
+                          message.GetTypeName(), kMaxMessageParts);
 }
 
 Gate::Gate(const Authenticator& authenticator, const ServerLimits& limits,
@@ -71,7 +92,7 @@ grpc::Status Gate::Handle(grpc::ServerContext* context, const char* method,
   const absl::Time start = absl::Now();
   const std::string request = RandomHex(8);
   context->AddTrailingMetadata("celltaxa-request", request);
-  Rpc rpc(*context, authenticator_);
+  Rpc rpc(*context, authenticator_, held_bytes_);
   const absl::Status status = Guarded([&] {
     ASSIGN_OR_RETURN(rpc.caller_, authenticator_.Identify(rpc.authorization_));
     if (!rpc.caller_.Has(needed.role) && rpc.caller_.role != needed.also) {
@@ -121,7 +142,7 @@ absl::Status Gate::Admit(Rpc& rpc) {
       streams_, [&](const Rpc* open) { return open->caller_.name == user; });
   if (std::ssize(streams_) >= limits_.streams || own >= allowed) {
     return kResourceExhausted(
-        "TOO_MANY_STREAMS",
+        kBusyReason,
         "the server allows {} open streams, {} of them yours; try again later",
         limits_.streams, allowed);
   }

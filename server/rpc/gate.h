@@ -33,7 +33,7 @@ class Rpc {
   // Says in the log what the call is about, such as a model's name.
   void Note(std::string subject) { subject_ = std::move(subject); }
 
-  // Fails once the client has gone, or its token has been revoked.
+  // Fails once the client has gone, or its token is revoked or changed.
   absl::Status CheckLive() const;
 
   // False at the end of the stream.
@@ -80,10 +80,14 @@ class Rpc {
  private:
   friend class Gate;
 
-  Rpc(grpc::ServerContext& context, const Authenticator& authenticator)
+  Rpc(grpc::ServerContext& context, const Authenticator& authenticator,
+      std::atomic<int64_t>& held_by_all)
       : context_(context),
+        held_by_all_(held_by_all),
         authenticator_(authenticator),
         authorization_(AuthorizationOf(context)) {}
+
+  ~Rpc() { held_by_all_ -= held_; }
 
   static absl::Status ClientGone();
   static absl::Status BadOrder();
@@ -91,8 +95,13 @@ class Rpc {
   absl::StatusOr<bool> ReadWith(google::protobuf::Message& message,
                                 absl::FunctionRef<bool()> read);
   bool WaitOn(absl::FunctionRef<bool()> operation);
+  // Counts a message's memory against the budget of all streams.
+  absl::Status Hold(int64_t bytes);
 
   grpc::ServerContext& context_;
+  std::atomic<int64_t>& held_by_all_;
+  // Twice its largest message, as it may keep a header beside a batch.
+  int64_t held_ = 0;
   const Authenticator& authenticator_;
   const std::string authorization_;
   Caller caller_;
@@ -148,6 +157,7 @@ class Gate {
   Metrics& metrics_;
   mutable absl::Mutex mutex_;
   std::set<Rpc*> streams_;
+  std::atomic<int64_t> held_bytes_ = 0;
   Ticker ticker_;
 };
 

@@ -144,7 +144,8 @@ class ModelService final : public v1::ModelService::Service {
  private:
   // Counts memory that a model in transit takes, even if it then fails.
   absl::Status Hold(int64_t bytes) {
-    if ((held_ += bytes) <= 2 * kMaxModelBytes) return absl::OkStatus();
+    const int64_t held = held_ += bytes;
+    if (held <= 2 * kMaxModelBytes) return absl::OkStatus();
     return kResourceExhausted("TOO_MANY_TRANSFERS",
                               "other large models are being imported or "
                               "exported; try again later");

@@ -122,6 +122,10 @@ class Server:
     def log(self):
         return self.log_path.read_text()
 
+    def megabytes(self, field="VmRSS"):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split(f"{field}:")[1].split()[0]) / 1000
+
     def metrics(self):
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         return opener.open(f"http://{self.metrics_address}/metrics", timeout=10).read().decode()

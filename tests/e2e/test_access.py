@@ -16,7 +16,7 @@ ALLOWED = {
     **dict.fromkeys(["UploadReference", "ListReferences", "GetReference", "DeleteReference", "ShareReference"], TRAIN),
     **dict.fromkeys(["CreateJob", "ListJobs", "GetJob", "WatchJob", "CancelJob", "DeleteJob", "ShareJob"], TRAIN),
     **dict.fromkeys(["Evaluate", "ListModelSets"], ANNOTATE),
-    **dict.fromkeys(["SaveModelSet", "DeleteModelSet"], TRAIN),
+    **dict.fromkeys(["EditModel", "SaveModelSet", "DeleteModelSet"], TRAIN),
     "ExportModel": TRAIN | {"replica"},
     "Backup": {"administer"},
     "GetCatalog": {"administer", "replica"},
@@ -72,6 +72,7 @@ def test_things_are_private_until_shared_and_only_owners_change_them(lab, sample
     lab.annotate(*annotate)
     assert "only its owner" in lab.other.error("models", "export", "mine", "--output", tmp_path / "m")
     assert "only its owner" in lab.other.error("models", "alias", "mine", "stable")
+    assert "only its owner" in lab.other.error("models", "edit", "mine", "--name", "copy", "--type-threshold", "A1=0.4")
     assert "someone else's" in lab.other.error("train", "--reference", 1, "--name", "mine")
     assert "someone else's" in lab.other.error("models", "import", sample.model, "--name", "mine")
 

@@ -127,13 +127,19 @@ def test_a_job_that_keeps_killing_the_server_fails(slow_job, connect):
     assert "died 3 times" in slow_job.cli().error("jobs", "watch", 1)
 
 
-def test_a_job_and_its_watcher_outlast_clean_restarts(slow_job, connect):
-    watcher = slow_job.cli().start("jobs", "watch", 1, "--json")
-    eventually(lambda: "GetJob" in slow_job.log())
+def test_clean_restarts_do_not_count_against_a_job(slow_job, connect):
     for _ in range(3):
         await_running(connect(slow_job))
         slow_job.stop()
         slow_job.start()
+    assert slow_job.cli().json("jobs", "watch", 1)["state"] == "succeeded"
+
+
+def test_a_job_and_its_watcher_outlast_a_crash(slow_job):
+    watcher = slow_job.cli().start("jobs", "watch", 1, "--json")
+    eventually(lambda: "GetJob" in slow_job.log())
+    slow_job.kill()
+    slow_job.start()
     assert json.loads(watcher.communicate()[0])["result"]["train"]["model"] == "m@1"
 
 
@@ -182,6 +188,17 @@ def test_a_damaged_model_fails_alone(cli, sample, tmp_path):
     assert "damaged (" in cli.error("annotate", sample.query, "--model", "damaged", "--output", tmp_path / "out.csv")
     assert cli.annotate(sample.query, "sim", tmp_path / "out.csv") == sample.csv
     cli("models", "delete", "damaged")
+
+
+def test_a_damaged_log_is_refused_rather_than_cut_short(serve, cli, sample, tmp_path):
+    server = serve()
+    cli("models", "import", sample.model)
+    for alias in ["first", "second"]:
+        cli("models", "alias", "sim", alias)
+    server.kill()
+    log = max(tmp_path.glob("data/registry/*.log"))
+    log.write_bytes(log.read_bytes().replace(b"first", b"frist", 1))
+    assert "restore it from a backup" in cli.error("models", "list")
 
 
 def test_a_live_backup_restores_to_the_same_answers(serve, sample, tmp_path):

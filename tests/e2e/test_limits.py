@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import threading
 
 import grpc
 import pytest
@@ -23,6 +24,19 @@ def test_sizes_of_messages(serve, connect, sample):
     assert [reason_of(error) for error in errors[:2]] == ["TOO_MANY_GENES", "BATCH_TOO_LARGE"]
 
 
+def test_a_message_of_many_tiny_parts_is_refused_unparsed(serve, connect):
+    server = serve()
+    channel = connect(server).channel
+    # A header of 2^24 empty names, which would take 700 MB once parsed.
+    request = b"\x0a\x80\x80\x80\x10" + b"\x0a\x00" * (1 << 24)
+    service = "/celltaxa.v1.AnnotationService"
+    with pytest.raises(grpc.RpcError, match="4 million parts"):
+        channel.unary_unary(f"{service}/AnnotateBatch")(request)
+    with pytest.raises(grpc.RpcError, match="4000000 parts"):
+        list(channel.stream_stream(f"{service}/Annotate")(iter([request])))
+    assert server.megabytes("VmHWM") < 500
+
+
 def test_open_and_idle_streams(serve, connect, sample, tmp_path):
     server = serve("--max-streams", 2, "--idle-seconds", 3)
     server.cli()("models", "import", sample.model)
@@ -35,6 +49,30 @@ def test_open_and_idle_streams(serve, connect, sample, tmp_path):
         assert stream.responses.code() == grpc.StatusCode.CANCELLED
     # The command makes do with the streams that it can get.
     assert server.cli().annotate(sample.query, "sim", tmp_path / "out.csv", "--batch-cells", 5) == sample.csv
+
+
+def test_idle_reflection_streams_cannot_take_every_thread(serve, connect):
+    server, release = serve("--max-streams", 1), threading.Event()
+    reflect = connect(server).channel.stream_stream("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo")
+
+    def requests():
+        yield b"\x3a\x00"
+        release.wait(60)
+
+    streams = []
+    for _ in range(150):
+        streams.append(reflect(requests()))
+        next(streams[-1])
+    assert server.cli().json("jobs", "list")["jobs"] == []
+    release.set()
+
+
+def test_a_replica_ends_a_forwarded_call_when_the_primary_does(serve, connect):
+    replica, release = serve("--follow", serve("--idle-seconds", 1).address), threading.Event()
+    with pytest.raises(grpc.RpcError) as raised:
+        connect(replica).ImportModel(iter(lambda: release.wait(60), True))
+    release.set()
+    assert raised.value.code() == grpc.StatusCode.CANCELLED
 
 
 def test_queued_jobs(serve, connect, tmp_path):

@@ -4,18 +4,12 @@ import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 from api import OpenStream, batch_of
 
 SECONDS = float(os.environ.get("CELLTAXA_LOAD_SECONDS", 6))
 # Seconds between one stream's batches. 0 saturates the machine.
 PAUSE = float(os.environ.get("CELLTAXA_LOAD_PAUSE", 0.1))
-
-
-def resident_megabytes(server):
-    pages = int(Path(f"/proc/{server.process.pid}/statm").read_text().split()[1])
-    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
 def test_64_streams_get_right_answers_in_flat_memory(serve, connect, sample):
@@ -48,7 +42,7 @@ def test_64_streams_get_right_answers_in_flat_memory(serve, connect, sample):
         memory = []
         for _ in range(20):
             time.sleep(SECONDS / 20)
-            memory.append(resident_megabytes(server))
+            memory.append(server.megabytes())
         assert unread.is_active()
         done.set()
     counts = [each.result() for each in work]
