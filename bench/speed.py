@@ -130,8 +130,9 @@ class Bench:
         training, labelling = map(float, singler.split())
         [ours] = self.in_turn(self.train(self.reference, "ensemble"))
         report("train the ensemble, 10,000 cells", ours, f"SingleR {training:.2f} s", training / ours.seconds)
-        for name, count, flags in [("all 30", 10_000, []), ("DE + Pearson", 100_000, ["--base-classifier", "DE.pearson"])]:
-            [ours] = self.in_turn(self.annotate(self.cells(count), "ensemble", *flags))
+        variants = {"all 30": (10_000, ""), "DE + Pearson": (100_000, "--base-classifier DE.pearson")}
+        for name, (count, flags) in variants.items():
+            [ours] = self.in_turn(self.annotate(self.cells(count), "ensemble", *flags.split()))
             rate, peer = count / ours.seconds, 2_000 / labelling
             report(
                 f"ensemble, {name}, {count:,} cells", f"{rate:,.0f} cells/s", f"SingleR {peer:.0f} cells/s", rate / peer

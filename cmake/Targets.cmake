@@ -1,9 +1,11 @@
 function(celltaxa_configure target)
   target_include_directories(${target} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-  # Sizes and indices are `int`, as in Google's style.
+  # Sizes and indices are `int`, as in Google's style. g++ 12 wrongly finds
+  # uninitialised values in optionals.
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Werror -Wno-sign-compare -Wno-missing-field-initializers)
+    -Wall -Wextra -Werror -Wno-sign-compare -Wno-missing-field-initializers
+    -Wno-maybe-uninitialized)
 endfunction()
 
 # A static library. KERNELS are Highway sources, which include themselves once

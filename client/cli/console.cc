@@ -31,8 +31,9 @@ void Console::Say(std::string_view remark) {
 
 Progress Console::progress() {
   return [this](std::string_view stage, double fraction) {
-    if ((is_terminal_ || EventsWanted()) && !stage.empty())
+    if ((is_terminal_ || EventsWanted()) && !stage.empty()) {
       Draw(stage, fraction);
+    }
     return absl::OkStatus();
   };
 }
@@ -41,8 +42,9 @@ void Console::Draw(std::string_view stage, double fraction) {
   constexpr int kBarWidth = 24;
   const std::lock_guard lock(mutex_);
   const absl::Time now = absl::Now();
-  if (stage == drawn_stage_ && now - drawn_at_ < absl::Milliseconds(100))
+  if (stage == drawn_stage_ && now - drawn_at_ < absl::Milliseconds(100)) {
     return;
+  }
   drawn_at_ = now;
   drawn_stage_ = stage;
   fraction = fraction > 0 ? std::min(fraction, 1.0) : 0;

@@ -96,10 +96,6 @@ void SayStart(const v1::AnnotateStart& start, Console& console) {
         "{} ({}): the query has {} of its {} genes ({})", model.model(),
         EnumWord(model.method()), CountText(model.genes().shared_genes()),
         CountText(model.genes().model_genes()), MatchText(model.genes())));
-    console.Say(fmt::format("{} ({}): the query has {} of its {} genes",
-                            model.model(), EnumWord(model.method()),
-                            CountText(model.genes().shared_genes()),
-                            CountText(model.genes().model_genes())));
     const v1::Tree& tree = model.has_tree() ? model.tree() : start.tree();
     for (const std::string& note : MissingMarkerNotes(model, tree)) {
       console.Say(note);

@@ -48,8 +48,9 @@ Handle Encoded(hdf5::Writer& writer, Handle element,
 
 Handle OpenOrAddDict(hdf5::Writer& writer, const Handle& parent,
                      const std::string& name) {
-  if (H5Lexists(*parent, name.c_str(), H5P_DEFAULT) > 0)
+  if (H5Lexists(*parent, name.c_str(), H5P_DEFAULT) > 0) {
     return writer.Open(parent, name);
+  }
   return Encoded(writer, writer.AddGroup(parent, name), "dict");
 }
 

@@ -75,7 +75,7 @@ absl::StatusOr<Frame> OpenGroupFrame(const Node& group) {
 // its categories were in uns.
 absl::StatusOr<Texts> OpenField(const Node& root, const Node& records,
                                 const std::string& name) {
-  ASSIGN_OR_RETURN(const Texts values, hdf5::OpenTexts(records, name));
+  ASSIGN_OR_RETURN(Texts values, hdf5::OpenTexts(records, name));
   const std::string path = "uns/" + name + "_categories";
   if (!root.Has(path)) return values;
   ASSIGN_OR_RETURN(const Texts categories, hdf5::OpenChildTexts(root, path));

@@ -79,8 +79,9 @@ absl::Status CopyContent(const std::filesystem::path& from,
   namespace fs = std::filesystem;
   std::error_code error;
   const fs::perms mode = fs::status(to, error).permissions();
-  if (!error)
+  if (!error) {
     fs::copy_file(from, to, fs::copy_options::overwrite_existing, error);
+  }
   if (!error) fs::permissions(to, mode, error);
   return error ? kFailedPrecondition("FILE_ERROR",
                                      "cannot copy {} to the output: {}",

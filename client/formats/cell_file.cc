@@ -36,8 +36,9 @@ absl::Status RefuseByName(const std::filesystem::path& path) {
 absl::StatusOr<FileParts> ReadParts(const std::filesystem::path& path,
                                     const ReadOptions& options) {
   struct stat status = {};
-  if (stat(path.c_str(), &status) != 0 || access(path.c_str(), R_OK) != 0)
+  if (stat(path.c_str(), &status) != 0 || access(path.c_str(), R_OK) != 0) {
     return SystemError("open it");
+  }
   if (S_ISDIR(status.st_mode)) return ReadMatrixMarketParts(path, options);
   hdf5::Prepare();
   if (!S_ISREG(status.st_mode) || H5Fis_hdf5(path.c_str()) <= 0) {

@@ -70,8 +70,9 @@ absl::Status CellSorter::Read(int64_t first, int max_cells, int64_t max_entries,
   RETURN_IF_ERROR(status_);
   rows.Clear();
   for (int64_t cell = first; cell < first + max_cells; ++cell) {
-    if (cell >> kCellBits != loaded_bucket_)
+    if (cell >> kCellBits != loaded_bucket_) {
       RETURN_IF_ERROR(Load(cell >> kCellBits));
+    }
     const uint32_t begin = loaded_.offsets[cell % kBucketCells];
     const uint32_t size = loaded_.offsets[cell % kBucketCells + 1] - begin;
     if (cell > first && std::ssize(rows.genes) + size > max_entries) break;

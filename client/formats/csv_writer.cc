@@ -12,11 +12,12 @@ bool IsSignedNumber(std::string_view text) {
   if (!text.starts_with('+') && !text.starts_with('-')) return false;
   text.remove_prefix(1);
   // Neither a second sign, nor "inf" or "nan".
-  if (text.empty() || !(absl::ascii_isdigit(text[0]) || text[0] == '.'))
+  if (text.empty() || !(absl::ascii_isdigit(text[0]) || text[0] == '.')) {
     return false;
+  }
   double number = 0;
-  const char* end = text.data() + text.size();
-  return fast_float::from_chars(text.data(), end, number).ptr == end;
+  return fast_float::from_chars(text.begin(), text.end(), number).ptr ==
+         text.end();
 }
 
 bool RunsAsFormula(std::string_view text) {

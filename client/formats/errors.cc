@@ -17,8 +17,9 @@ absl::Status SystemError(std::string_view action) {
 }
 
 absl::Status CheckMatrixSize(int64_t cells, int64_t features) {
-  if (cells < 0 || features < 0)
+  if (cells < 0 || features < 0) {
     return BadFile("the matrix has a negative size");
+  }
   if (cells <= kMaxFileCells && features <= kMaxFileFeatures) {
     return absl::OkStatus();
   }

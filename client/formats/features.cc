@@ -137,8 +137,9 @@ absl::Status DropOtherGenomes(const Frame& features, const std::string& wanted,
   ASSIGN_OR_RETURN(Strings genomes,
                    ReadIfNamed(features, features.FindAny({"genome"})));
   if (genomes.empty()) {
-    for (const std::string& id : names.ids)
+    for (const std::string& id : names.ids) {
       genomes.emplace_back(GenomePrefix(id));
+    }
     // A symbol joined to its id looks the same, but each has another prefix.
     constexpr size_t kMostGenomes = 8;
     ColumnBuilder prefixes;

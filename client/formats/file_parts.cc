@@ -116,8 +116,9 @@ absl::StatusOr<std::unique_ptr<CellFile>> AssembleCellFile(
   info.cells = matrix.cells;
   info.genes = std::move(chosen.genes);
   info.columns = parts.cells.Names();
-  if (ColumnCount(info.genes) == matrix.features)
+  if (ColumnCount(info.genes) == matrix.features) {
     chosen.gene_of_feature.clear();
+  }
   return std::make_unique<AssembledFile>(std::move(name), std::move(parts),
                                          std::move(chosen.gene_of_feature));
 }

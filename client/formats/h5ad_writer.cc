@@ -82,12 +82,14 @@ class NewH5ad {
   // As scanpy names them: by symbol, with the ids in a column.
   void AddGenes(const v1::GeneList& genes) {
     std::vector<std::string> columns;
-    if (!genes.ids().empty() && !genes.symbols().empty())
+    if (!genes.ids().empty() && !genes.symbols().empty()) {
       columns = {"gene_ids"};
+    }
     const Handle var = AddFrame(writer_, "var", columns);
     std::vector<std::string> names(gene_count_);
-    for (int gene = 0; gene < gene_count_; ++gene)
+    for (int gene = 0; gene < gene_count_; ++gene) {
       names[gene] = ColumnName(genes, gene);
+    }
     Encoded(writer_, writer_.AddTexts(var, "_index", names), "string-array");
     if (columns.empty()) return;
     names.assign(genes.ids().begin(), genes.ids().end());
@@ -125,8 +127,9 @@ absl::Status WriteH5ad(
     }
     return out.Append(chunk.rows, chunk.ids);
   }));
-  for (const auto& [name, column] : columns)
+  for (const auto& [name, column] : columns) {
     RETURN_IF_ERROR(out.AddObs(name, column));
+  }
   return out.Close();
 }
 

@@ -51,8 +51,9 @@ int FindIdColumn(const TextTable& table, RowOfId& cells) {
 LabelLayout FindLayout(const TextTable& table, int id_column,
                        const RowOfId& cells) {
   LabelLayout layout = {id_column};
-  while (!cells.contains(table.at(layout.first_row, id_column)))
+  while (!cells.contains(table.at(layout.first_row, id_column))) {
     ++layout.first_row;
+  }
   if (layout.first_row == 0) return layout;
   int64_t header = std::min(table.FirstFullRow(), layout.first_row - 1);
   for (int64_t row = header + 1; row < layout.first_row; ++row) {

@@ -57,6 +57,20 @@ absl::StatusOr<std::vector<Column>> ReadLevels(CellFile& file,
                    *unknown, Listed(known));
 }
 
+// Whether each label of `inner` goes with at most one label of `outer`.
+bool NestsIn(const Column& inner, const Column& outer) {
+  std::vector<int32_t> outer_of(inner.levels.size(), Column::kMissing);
+  for (size_t cell = 0; cell < inner.codes.size(); ++cell) {
+    const int32_t code = outer.codes[cell];
+    if (inner.codes[cell] == Column::kMissing || code == Column::kMissing) {
+      continue;
+    }
+    const int32_t seen = std::exchange(outer_of[inner.codes[cell]], code);
+    if (seen != Column::kMissing && seen != code) return false;
+  }
+  return true;
+}
+
 // Gives each cell its finest label, and notes each edge on the way there.
 void NestLevels(std::span<const Column> levels, Labels& labels) {
   absl::flat_hash_set<std::pair<const std::string*, const std::string*>> seen;
@@ -103,6 +117,13 @@ absl::StatusOr<Labels> ReadLabels(CellFile& file,
   Labels labels;
   ASSIGN_OR_RETURN(const std::vector<Column> levels,
                    ReadLevels(file, column_or_file, labels));
+  if (NestsIn(levels.front(), levels.back()) &&
+      !NestsIn(levels.back(), levels.front())) {
+    return kInvalidArgument(
+        "BAD_TREE",
+        "'{}' goes from fine to coarse; name the coarsest column first",
+        column_or_file);
+  }
   NestLevels(levels, labels);
   NoteLookAlikes(labels);
   const std::vector<int32_t>& codes = labels.labels.codes;

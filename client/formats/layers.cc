@@ -36,8 +36,9 @@ absl::StatusOr<Layer> NamedLayer(const std::vector<Layer>& layers,
                                  const std::string& name) {
   std::vector<std::string> names;
   for (const Layer& layer : layers) {
-    if (layer.name == name || layer.matrix == name)
+    if (layer.name == name || layer.matrix == name) {
       return Layer{name, layer.matrix};
+    }
     names.push_back(layer.name);
   }
   return kNotFound("LAYER_NOT_FOUND",

@@ -49,8 +49,9 @@ FileNames MatricesIn(const Path& folder) {
 // What is left of a name without its extension and the last `word` in it.
 std::string SampleOf(const std::string& name, std::string_view word) {
   std::string stem = Path(PlainName(name)).stem();
-  if (const size_t at = stem.rfind(word); at != std::string::npos)
+  if (const size_t at = stem.rfind(word); at != std::string::npos) {
     stem.erase(at, word.size());
+  }
   return HeaderKey(stem);
 }
 
@@ -76,8 +77,9 @@ absl::StatusOr<Path> FindCompanion(
     }
     if (others.empty()) others = with_word;
   }
-  if (others.size() == 1 && MatricesIn(folder).size() <= 1)
+  if (others.size() == 1 && MatricesIn(folder).size() <= 1) {
     return folder / others.front();
+  }
   return kNotFound(
       "FILE_ERROR",
       "a Matrix Market file names neither genes nor cells, and {} has no "

@@ -32,8 +32,9 @@ bool HasRowsFor(const TextTable& table, int64_t count) {
 Texts TableColumn(const SharedTable& table, int64_t first_row, int column) {
   return {table->rows() - first_row,
           [=](int64_t row, std::span<std::string> out) {
-            for (std::string& text : out)
+            for (std::string& text : out) {
               text = table->at(first_row + row++, column);
+            }
             return absl::OkStatus();
           }};
 }

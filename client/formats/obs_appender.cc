@@ -74,8 +74,9 @@ absl::Status ObsAppender::ExtendGroup(const hdf5::Node& obs, int64_t cells,
     }
     destination.list =
         writer_->AddList(obs_, column.name, *destination.type, cells);
-    if (encoding_ == Encoding::kGroups)
+    if (encoding_ == Encoding::kGroups) {
       Encoded(*writer_, destination.list, "array");
+    }
   }
   writer_->SetTexts(obs_, "column-order", names);
   return absl::OkStatus();
@@ -93,8 +94,9 @@ absl::Status ObsAppender::ExtendRecords(const hdf5::Node& obs,
     fields.emplace_back(names[i], Handle(H5Tget_member_type(*old_type, i)));
   }
   const Handle kept = RecordType(fields);
-  for (const ObsColumn& column : columns_)
+  for (const ObsColumn& column : columns_) {
     fields.emplace_back(column.name, TypeOfColumn(column));
+  }
   const int64_t cells = obs.shape().empty() ? 1 : obs.shape().front();
   obs_ = writer_->AddList(writer_->root(), "obs", *RecordType(fields), cells);
   // Writing some of a record's fields leaves the others as they are.

@@ -23,8 +23,9 @@ absl::Status SpillError() {
 }  // namespace
 
 absl::StatusOr<int64_t> SpillFile::Append(std::span<const std::byte> bytes) {
-  if (newest_.size() + bytes.size() > kSpillAfterBytes)
+  if (newest_.size() + bytes.size() > kSpillAfterBytes) {
     RETURN_IF_ERROR(Flush());
+  }
   newest_.reserve(kSpillAfterBytes);
   const int64_t position = flushed_ + std::ssize(newest_);
   newest_.insert(newest_.end(), bytes.begin(), bytes.end());

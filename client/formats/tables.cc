@@ -27,8 +27,9 @@ struct PairColumns {
 bool StartsWithRowNumbers(const TextTable& table, int64_t first_row) {
   for (int64_t row = first_row; row < table.rows(); ++row) {
     const std::string_view field = table.at(row, 0);
-    if (field.empty() || !std::ranges::all_of(field, absl::ascii_isdigit))
+    if (field.empty() || !std::ranges::all_of(field, absl::ascii_isdigit)) {
       return false;
+    }
   }
   return true;
 }
@@ -207,8 +208,9 @@ absl::StatusOr<std::vector<v1::OntologyTerm>> ParseOntology(
     std::string_view id = table.at(row, columns.right);
     if (IsOntologyId(label)) std::swap(label, id);
     if (!IsOntologyId(id)) {
-      if (row == columns.first_row || IsMissingValue(id) || label.empty())
+      if (row == columns.first_row || IsMissingValue(id) || label.empty()) {
         continue;
+      }
       return BadFile("the row for {} has {}, which is no id such as CL:0000236",
                      Quoted(label), Quoted(id));
     }

@@ -71,8 +71,9 @@ absl::StatusOr<FileParts> ReadTenxParts(const hdf5::Node& root,
   ASSIGN_OR_RETURN(parts.cells.index, hdf5::OpenChildTexts(group, "barcodes"));
   ASSIGN_OR_RETURN(auto stored_shape,
                    hdf5::NumberArray::OpenList(group, "shape"));
-  if (stored_shape.columns() != 2)
+  if (stored_shape.columns() != 2) {
     return BadFile("the shape of {} is not two numbers", group.name());
+  }
   std::vector<int64_t> shape(2);
   RETURN_IF_ERROR(stored_shape.Read(0, shape));
   ASSIGN_OR_RETURN(

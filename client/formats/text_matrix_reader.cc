@@ -62,9 +62,10 @@ class RowParser {
     RETURN_IF_ERROR(TakeNumbers(column_names_.size()));
     while (!ended_) {
       ASSIGN_OR_RETURN(const std::string_view extra, TakeField());
-      if (!extra.empty())
+      if (!extra.empty()) {
         return BadFile("it has more fields than the header's {}",
                        layout_.names.size());
+      }
     }
     ++rows_;
     return absl::OkStatus();
@@ -112,8 +113,9 @@ class RowParser {
   bool SkipZeros(const std::string& zeros) {
     constexpr size_t kBytes = 8;
     if (rest_.size() < kBytes ||
-        std::memcmp(rest_.data(), zeros.data(), kBytes) != 0)
+        std::memcmp(rest_.data(), zeros.data(), kBytes) != 0) {
       return false;
+    }
     rest_.remove_prefix(kBytes);
     return true;
   }
@@ -147,8 +149,9 @@ class RowParser {
     ASSIGN_OR_RETURN(const std::string_view field, TakeField());
     if (IsMissingValue(field)) return std::numeric_limits<float>::quiet_NaN();
     float value = 0;
-    if (ParseNumber(field, layout_.decimal_mark, value) == field.size())
+    if (ParseNumber(field, layout_.decimal_mark, value) == field.size()) {
       return value;
+    }
     return BadFile("{} is not a number such as 1234{}5", Quoted(field),
                    layout_.decimal_mark);
   }
@@ -185,8 +188,9 @@ absl::StatusOr<FileParts> ReadTextMatrixParts(const std::filesystem::path& path,
 
   RowParser parser(layout);
   std::string_view line;
-  for (int skipped = 0; skipped < layout.lines_before_values; ++skipped)
+  for (int skipped = 0; skipped < layout.lines_before_values; ++skipped) {
     lines.Next(line);
+  }
   while (lines.Next(line)) RETURN_IF_ERROR(lines.AtLine(parser.Parse(line)));
   RETURN_IF_ERROR(lines.status());
 

@@ -14,6 +14,15 @@ bool IsH5adOutput(const std::filesystem::path& output) {
 absl::StatusOr<std::unique_ptr<ResultWriter>> NewResultWriter(
     const std::filesystem::path& output, CellSource& source,
     std::vector<std::filesystem::path> other_inputs) {
+  for (const char* other : {".gz", ".h5", ".json", ".loom", ".parquet", ".rds",
+                            ".tsv", ".xls", ".xlsx"}) {
+    if (absl::EndsWithIgnoreCase(output.native(), other)) {
+      return kInvalidArgument(
+          "BAD_OPTION",
+          "results cannot be written as {}; end the name in .csv or .h5ad",
+          other);
+    }
+  }
   std::vector<std::filesystem::path> inputs = std::move(other_inputs);
   inputs.insert(inputs.end(), source.info().paths.begin(),
                 source.info().paths.end());

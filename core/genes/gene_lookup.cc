@@ -9,9 +9,9 @@ namespace celltaxa {
 namespace {
 
 template <typename Map, typename Name>
-void AddName(Name name, int32_t gene, Map& map) {
+void AddName(const Name& name, int32_t gene, Map& map) {
   if (name.empty()) return;
-  int32_t& known = map.try_emplace(std::move(name), gene).first->second;
+  int32_t& known = map.try_emplace(name, gene).first->second;
   if (known != gene) known = kNoGene;
 }
 

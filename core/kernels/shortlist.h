@@ -43,8 +43,9 @@ class Shortlist {
     const uint64_t key = KeyOf(offer);
     if (key <= keys_.back() || exclusion_.Excludes(offer.cell)) return;
     uint64_t* place = &keys_.back();
-    for (; place != keys_.data() && place[-1] < key; --place)
+    for (; place != keys_.data() && place[-1] < key; --place) {
       *place = place[-1];
+    }
     *place = key;
   }
 

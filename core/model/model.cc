@@ -5,6 +5,7 @@
 
 #include "celltaxa/storage/v1/model.pb.h"
 #include "core/base/status.h"
+#include "core/base/untrusted.h"
 #include "core/model/methods.h"
 
 namespace celltaxa {
@@ -41,7 +42,7 @@ std::string SerializeModel(const Model& model) {
 absl::StatusOr<std::shared_ptr<const Model>> ParseModel(
     const std::string& bytes) {
   storage::v1::Model stored;
-  if (!stored.ParseFromString(bytes)) {
+  if (!ParseUntrusted(bytes, stored)) {
     return kInvalidArgument("BAD_MODEL", "the bytes are not a celltaxa model");
   }
   ASSIGN_OR_RETURN(const Method method,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 #include <string>
 #include <utility>
@@ -71,6 +72,17 @@ v1::TreeOptions TreeWithoutExcluded(const v1::TrainOptions& options) {
 }
 
 absl::Status CheckTrainingSize(const Column& labels, const GeneIndex& genes) {
+  constexpr int kPlausibleSingletons = 20;
+  const std::vector<int64_t> counts = labels.Counts();
+  const int64_t alone = std::ranges::count(counts, 1);
+  if (alone > kPlausibleSingletons &&
+      2 * alone > std::reduce(counts.begin(), counts.end())) {
+    return kInvalidArgument(
+        "TOO_MANY_TYPES",
+        "most cells have a label of their own, such as '{}'; is this the right "
+        "column?",
+        labels.levels[std::ranges::find(counts, 1) - counts.begin()]);
+  }
   if (labels.levels.size() > kMaxTypes ||
       labels.levels.size() * genes.size() > kMaxTypeGenes) {
     return kResourceExhausted(

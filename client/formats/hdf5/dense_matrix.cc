@@ -52,8 +52,9 @@ class DenseSource final : public RowSource {
       const int64_t band = cell / band_cells_ * band_cells_;
       if (band != band_) RETURN_IF_ERROR(LoadBand(band));
       RETURN_IF_ERROR(sorter_.Read(cell - band, 1, max_entries, one_));
-      if (cell > first && rows.genes.size() + one_.genes.size() > max_entries)
+      if (cell > first && rows.genes.size() + one_.genes.size() > max_entries) {
         break;
+      }
       rows.Append({one_.genes, one_.values});
     }
     return absl::OkStatus();
@@ -110,8 +111,9 @@ class DenseSource final : public RowSource {
 }  // namespace
 
 absl::StatusOr<Matrix> OpenDenseMatrix(const Node& dataset, Major major) {
-  if (dataset.shape().size() != 2)
+  if (dataset.shape().size() != 2) {
     return BadFile("{} is not a matrix", dataset.name());
+  }
   ASSIGN_OR_RETURN(NumberArray array, NumberArray::Open(dataset));
   auto source = std::make_unique<DenseSource>(std::move(array), major);
   RETURN_IF_ERROR(CheckMatrixSize(source->cells(), source->features()));

@@ -168,12 +168,14 @@ absl::StatusOr<std::vector<std::string>> Node::Descendants() const {
   std::vector<std::string> paths;
   const auto add = [](hid_t, const char* path, const H5L_info_t* link,
                       void* out) {
-    if (link->type == H5L_TYPE_HARD)
+    if (link->type == H5L_TYPE_HARD) {
       static_cast<std::vector<std::string>*>(out)->emplace_back(path);
+    }
     return 0;
   };
-  if (H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, add, &paths) < 0)
+  if (H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, add, &paths) < 0) {
     return ReadError(name());
+  }
   return paths;
 }
 
@@ -190,8 +192,9 @@ absl::StatusOr<std::vector<std::string>> Node::TextsAttribute(
   if (H5Tget_class(*open.type) != H5T_STRING || open.count == 0) return texts;
   ASSIGN_OR_RETURN(const StringLayout layout, heap_->LayoutOf(open.type));
   std::vector<char> stored(open.count * layout.bytes);
-  if (H5Aread(*open.handle, *layout.type, stored.data()) < 0)
+  if (H5Aread(*open.handle, *layout.type, stored.data()) < 0) {
     return ReadError(name());
+  }
   texts.resize(open.count);
   RETURN_IF_ERROR(WithContext(heap_->Decode(layout, stored, texts), name()));
   return texts;

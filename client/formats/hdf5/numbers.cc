@@ -42,8 +42,9 @@ absl::StatusOr<NumberArray> NumberArray::Open(const Node& dataset) {
   unsigned options = 0;
   H5Pget_chunk(*properties, 2, &chunk[is_list ? 1 : 0]);
   H5Pget_chunk_opts(*properties, &options);
-  if (chunk[0] == 0 || chunk[1] == 0)
+  if (chunk[0] == 0 || chunk[1] == 0) {
     return BadFile("{} has empty chunks", dataset.name());
+  }
   array.chunk_ = {static_cast<int64_t>(chunk[0]),
                   static_cast<int64_t>(chunk[1])};
   ASSIGN_OR_RETURN(array.pipeline_, Pipeline::Of(*properties));
@@ -58,8 +59,9 @@ absl::StatusOr<NumberArray> NumberArray::Open(const Node& dataset) {
 absl::StatusOr<NumberArray> NumberArray::OpenList(const Node& group,
                                                   const char* child) {
   ASSIGN_OR_RETURN(const Node dataset, group.Child(child));
-  if (dataset.shape().size() != 1)
+  if (dataset.shape().size() != 1) {
     return BadFile("{} is not a list", dataset.name());
+  }
   return Open(dataset);
 }
 
@@ -94,8 +96,9 @@ absl::Status NumberArray::ReadWithLibrary(const Target& target) {
       0) {
     return ReadError(dataset_.name());
   }
-  if (target.convert != nullptr)
+  if (target.convert != nullptr) {
     target.convert(unconverted_.data(), count, target.out);
+  }
   return absl::OkStatus();
 }
 

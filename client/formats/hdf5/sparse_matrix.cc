@@ -58,8 +58,9 @@ class ByCellSource final : public RowSource {
                      offsets_[1] - begin);
     }
     rows.offsets.clear();
-    for (const int64_t offset : offsets_)
+    for (const int64_t offset : offsets_) {
       rows.offsets.push_back(offset - begin);
+    }
     return arrays_.ReadEntries(begin, offsets_.back(), rows);
   }
 

@@ -130,8 +130,9 @@ absl::Status StringHeap::Load(uint64_t address, Collection& collection) {
   }
   const uint64_t size = LittleEndian(&header[8], length_bytes_);
   // Collections do not overlap, so together they fit in the file.
-  if (size > static_cast<uint64_t>(file_bytes_ - loaded_bytes_))
+  if (size > static_cast<uint64_t>(file_bytes_ - loaded_bytes_)) {
     return DamagedHeap();
+  }
   loaded_bytes_ += static_cast<int64_t>(size);
   collection.bytes.resize(size);
   if (!read(collection.bytes)) return DamagedHeap();
@@ -144,8 +145,9 @@ absl::Status StringHeap::Load(uint64_t address, Collection& collection) {
     if (index == 0) break;
     at += kHeaderBytes;
     if (length > size - at) return DamagedHeap();
-    if (index >= collection.objects.size())
+    if (index >= collection.objects.size()) {
       collection.objects.resize(index + 1);
+    }
     collection.objects[index] = {object + kHeaderBytes, length};
     at += (length + 7) / 8 * 8;
   }

@@ -53,8 +53,9 @@ bool LineReader::Fill() {
                       kMaxLineBytes);
     return false;
   }
-  if (2 * end_ > buffer_.size())
+  if (2 * end_ > buffer_.size()) {
     buffer_.resize(std::min(2 * buffer_.size(), kMaxLineBytes));
+  }
   const int count = gzread(file_.get(), &buffer_[end_], buffer_.size() - end_);
   int code = Z_OK;
   gzerror(file_.get(), &code);

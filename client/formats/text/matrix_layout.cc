@@ -43,8 +43,9 @@ absl::StatusOr<std::vector<SampleRow>> SplitSample(std::string_view sample,
     RETURN_IF_ERROR(
         WithContext(splitter.Split(line), fmt::format("line {}", number)));
     const std::span<const std::string> fields = splitter.fields();
-    if (!fields.empty())
+    if (!fields.empty()) {
       rows.push_back({number, {fields.begin(), fields.end()}});
+    }
   }
   return rows;
 }
@@ -89,11 +90,13 @@ void FindTextColumns(std::span<const SampleRow> rows, MatrixLayout& layout) {
       commas_over_points += with_comma - with_point;
     }
   }
-  for (const int balance : words_over_numbers)
+  for (const int balance : words_over_numbers) {
     layout.is_text.push_back(balance > 0);
+  }
   // Beside other delimiters, a comma may as well part thousands.
-  if (layout.delimiter == ';' && commas_over_points > 0)
+  if (layout.delimiter == ';' && commas_over_points > 0) {
     layout.decimal_mark = ',';
+  }
 }
 
 // Spreadsheets that part fields by semicolons part thousands by points.
@@ -103,8 +106,9 @@ absl::Status CheckPointsAreDecimal(std::span<const SampleRow> rows) {
     for (const std::string& field : row.fields) {
       const size_t point = field.find('.');
       if (point == std::string::npos || !IsNumberField(field)) continue;
-      if (field.size() != point + 4 || point > 3 || field[0] == '0')
+      if (field.size() != point + 4 || point > 3 || field[0] == '0') {
         return absl::OkStatus();
+      }
       if (doubt.ok()) {
         doubt = BadFile(
             "line {}: the point in {} may part thousands or decimals; save it "
@@ -130,14 +134,17 @@ absl::StatusOr<MatrixLayout> DetectLayout(std::string_view sample) {
   const std::span<const SampleRow> rows = FromHeader(all, width);
   layout.lines_before_values = rows[0].line;
   layout.names = rows[0].fields;
-  if (layout.names.size() + 1 == width)
+  if (layout.names.size() + 1 == width) {
     layout.names.emplace(layout.names.begin());
-  if (layout.delimiter == ';')
+  }
+  if (layout.delimiter == ';') {
     RETURN_IF_ERROR(CheckPointsAreDecimal(rows.subspan(1)));
+  }
   FindTextColumns(rows.subspan(1), layout);
   // Rows may be named by numbers.
-  if (layout.names[0].empty() || NamesAnAxis(layout.names[0]))
+  if (layout.names[0].empty() || NamesAnAxis(layout.names[0])) {
     layout.is_text[0] = true;
+  }
 
   std::vector<std::string_view> column_names;
   for (size_t i = 0; i < layout.names.size(); ++i) {

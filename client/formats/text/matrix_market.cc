@@ -16,8 +16,9 @@ namespace celltaxa {
 namespace {
 
 void SkipBlanks(std::string_view& text) {
-  while (!text.empty() && (text[0] == ' ' || text[0] == '\t'))
+  while (!text.empty() && (text[0] == ' ' || text[0] == '\t')) {
     text.remove_prefix(1);
+  }
 }
 
 // Each takes a number and the blanks after it off `text`.

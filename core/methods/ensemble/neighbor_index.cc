@@ -124,8 +124,9 @@ class QueryShortlists {
 
   // Null for any other.
   Shortlist* operator[](std::optional<Similarity> similarity) {
-    if (!similarity.has_value() || !lists_[*similarity].has_value())
+    if (!similarity.has_value() || !lists_[*similarity].has_value()) {
       return nullptr;
+    }
     return &*lists_[*similarity];
   }
 

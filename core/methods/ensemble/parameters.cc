@@ -6,6 +6,7 @@
 
 #include "celltaxa/storage/v1/ensemble.pb.h"
 #include "core/base/status.h"
+#include "core/base/untrusted.h"
 #include "core/methods/ensemble/settings.h"
 
 namespace celltaxa {
@@ -62,7 +63,7 @@ absl::StatusOr<EnsembleParameters> ParametersFrom(const std::string& bytes,
                                                   const Tree& tree,
                                                   int gene_count) {
   storage::v1::Ensemble proto;
-  RETURN_IF_ERROR(Require(proto.ParseFromString(bytes), "it does not parse"));
+  RETURN_IF_ERROR(Require(ParseUntrusted(bytes, proto), "it does not parse"));
   EnsembleParameters parameters = {.defaults = proto.defaults()};
   ASSIGN_OR_RETURN(parameters.exemplars,
                    ExemplarsFrom(proto, tree, gene_count));

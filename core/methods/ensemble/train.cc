@@ -31,8 +31,9 @@ absl::StatusOr<std::vector<int64_t>> CellsToKeep(const TrainingSet& set) {
 
 absl::StatusOr<SelectionRules> RulesFor(const TrainingSet& set) {
   const int asked = set.options.ensemble().genes_per_child();
+  constexpr int kMostPerChild = kMaxPanelGenes / 2;
   RETURN_IF_ERROR(
-      CheckEnsembleOption("genes_per_child", asked, 0, kMaxPanelGenes / 2));
+      CheckEnsembleOption("genes_per_child", asked, 0, kMostPerChild));
   SelectionRules rules;
   if (asked > 0) rules.max_genes = asked;
   static_assert(kMaxPanelGenes >= kMaxTypes, "every child needs a gene");

@@ -12,13 +12,6 @@
 namespace celltaxa {
 namespace {
 
-absl::Status CannotFitToQuery() {
-  return kInvalidArgument(
-      "CANNOT_FIT_TO_QUERY",
-      "the linear method adapts to each cell's own depth and has nothing to "
-      "fit to a query; leave out --fit-to-query");
-}
-
 class BoundLinear final : public BoundClassifier {
  public:
   BoundLinear(const TypeProfiles& profiles, const Binding& binding)
@@ -54,7 +47,8 @@ class BoundLinear final : public BoundClassifier {
 
   absl::StatusOr<v1::QueryProfile> FitQuery(
       const CellMatrix& /*sample*/) const override {
-    return CannotFitToQuery();
+    // It adapts to each cell's own depth, which leaves nothing to fit.
+    return v1::QueryProfile();
   }
 
   int64_t bytes() const override { return caller_.scorer().bytes(); }
@@ -71,7 +65,6 @@ class Linear final : public Classifier {
 
   absl::StatusOr<std::unique_ptr<BoundClassifier>> Bind(
       const Binding& binding) const override {
-    if (binding.profile != nullptr) return CannotFitToQuery();
     for (int gene = 0; gene < profiles_.genes(); ++gene) {
       if (binding.normalizer.has_gene(gene)) {
         return std::make_unique<BoundLinear>(profiles_, binding);

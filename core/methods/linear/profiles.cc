@@ -7,6 +7,7 @@
 
 #include "celltaxa/storage/v1/linear.pb.h"
 #include "core/base/status.h"
+#include "core/base/untrusted.h"
 #include "core/methods/linear/factors.h"
 
 namespace celltaxa {
@@ -117,7 +118,7 @@ absl::StatusOr<TypeProfiles> TypeProfiles::Parse(const std::string& bytes,
            ReadTable(stored.factors(), gene_count, count, -kMaxStatistic,
                      kMaxStatistic, read.factors);
   };
-  if (gene_count > 0 && stored.ParseFromString(bytes) &&
+  if (gene_count > 0 && ParseUntrusted(bytes, stored) &&
       ReadTypes(stored, tree, gene_count, read) &&
       read_table(stored.means(), kMaxStatistic, read.means) &&
       read_table(stored.variances(), kMaxStatistic, read.variances) &&

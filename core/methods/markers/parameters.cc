@@ -5,6 +5,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/status.h"
+#include "core/base/untrusted.h"
 
 namespace celltaxa {
 namespace {
@@ -60,7 +61,7 @@ absl::StatusOr<MarkerParameters> ParseMarkerParameters(const std::string& bytes,
                                                        const Tree& tree,
                                                        int gene_count) {
   MarkerParameters parameters;
-  if (parameters.ParseFromString(bytes) &&
+  if (ParseUntrusted(bytes, parameters) &&
       IsSound(parameters, tree, gene_count)) {
     return parameters;
   }

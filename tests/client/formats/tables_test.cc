@@ -18,15 +18,19 @@ using ::testing::HasSubstr;
 
 std::vector<std::string> EdgeTexts(const std::vector<v1::TreeEdge>& edges) {
   std::vector<std::string> texts;
-  for (const auto& edge : edges)
+  texts.reserve(edges.size());
+  for (const auto& edge : edges) {
     texts.push_back(edge.parent() + ">" + edge.child());
+  }
   return texts;
 }
 
 std::vector<std::string> LabelTexts(const Labels& labels) {
   std::vector<std::string> texts;
-  for (size_t cell = 0; cell < labels.labels.codes.size(); ++cell)
+  texts.reserve(labels.labels.codes.size());
+  for (size_t cell = 0; cell < labels.labels.codes.size(); ++cell) {
     texts.push_back(labels.labels[cell]);
+  }
   return texts;
 }
 

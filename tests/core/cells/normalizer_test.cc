@@ -21,8 +21,9 @@ std::map<int, float> Log2Of(v1::Scale scale, const std::vector<float>& values) {
   CellValues out;
   normalizer.Log({columns, values}, LogBase::kTwo, out);
   std::map<int, float> by_gene;
-  for (int i = 0; i < out.size(); ++i)
+  for (int i = 0; i < out.size(); ++i) {
     by_gene[out.genes()[i]] = out.values()[i];
+  }
   return by_gene;
 }
 

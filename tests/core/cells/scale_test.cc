@@ -35,11 +35,13 @@ CellMatrix Cook(const Recipe& recipe) {
   std::mt19937 random(1);
   std::vector<double> rates(2000);
   std::vector<double> lengths(rates.size(), 1);
-  for (double& rate : rates)
+  for (double& rate : rates) {
     rate = std::lognormal_distribution(-1.0, 1.7)(random);
+  }
   for (double& length : lengths) {
-    if (recipe.per_length)
+    if (recipe.per_length) {
       length = std::uniform_real_distribution(0.5, 9.0)(random);
+    }
   }
   SparseRows rows;
   for (int cell = 0; cell < recipe.cells; ++cell) {

@@ -17,8 +17,9 @@ using Names = std::vector<std::string>;
 
 // `first`, then `count` names made from `pattern`.
 Names Series(const std::string& pattern, Names first = {}, int count = 30) {
-  for (int i = 0; i < count; ++i)
+  for (int i = 0; i < count; ++i) {
     first.push_back(fmt::format(fmt::runtime(pattern), i));
+  }
   return first;
 }
 
@@ -174,8 +175,10 @@ TEST(GeneMatchTest, OrderOfColumnsDoesNotMatter) {
   const auto genes_by_name = [&] {
     const GeneMatch match = Match(model, ListOf(query)).value();
     std::vector<std::pair<std::string, int32_t>> pairs;
-    for (size_t i = 0; i < query.size(); ++i)
+    pairs.reserve(query.size());
+    for (size_t i = 0; i < query.size(); ++i) {
       pairs.emplace_back(query[i], match.gene_of_column[i]);
+    }
     std::ranges::sort(pairs);
     return std::pair(pairs, match.report.DebugString());
   };

@@ -37,6 +37,17 @@ TEST(TrainModelTest, DescribesEachTypeAndWhatWasLeftOut) {
                                      testing::HasSubstr("'lonely' has one")}));
 }
 
+TEST(TrainModelTest, RefusesAColumnThatIsNoLabels) {
+  Reference reference = SmallReference();
+  ColumnBuilder scores;
+  for (int cell = 0; cell < reference.cells(); ++cell) {
+    scores.Add(std::to_string(cell / 7.0));
+  }
+  reference.labels = std::move(scores).Build();
+  EXPECT_THAT(TrainModel(reference, {}),
+              FailsWith("TOO_MANY_TYPES", "right column"));
+}
+
 TEST(TrainModelTest, StopsAtWhicheverReportIsRefused) {
   const Reference reference = SmallReference();
   for (const v1::Method method : AllMethods()) {

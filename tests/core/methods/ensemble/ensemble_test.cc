@@ -45,6 +45,7 @@ class EnsembleTest : public ::testing::Test {
                      SummarizeTypes(reference_, normalizer, IgnoreProgress));
     ASSIGN_OR_RETURN(tree_, BuildTree(labels, summaries, options.tree()));
     std::vector<int> nodes;
+    nodes.reserve(labels.size());
     for (const std::string& label : labels) nodes.push_back(tree_->Find(label));
     ASSIGN_OR_RETURN(trained_,
                      kEnsembleMethod.train({reference_, genes_, normalizer,

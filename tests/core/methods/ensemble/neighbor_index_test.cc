@@ -101,8 +101,8 @@ std::vector<Dense> MixedCells(int count, int genes, uint32_t seed) {
 // The panel has the odd genes, backwards. The even ones must be ignored.
 RankedCells OnPanel(const std::vector<Dense>& cells) {
   const int genes = static_cast<int>(cells[0].size());
-  std::vector<int> panel;
-  for (int i = 0; i < genes; ++i) panel.push_back(2 * (genes - i) - 1);
+  std::vector<int> panel(genes);
+  for (int i = 0; i < genes; ++i) panel[i] = 2 * (genes - i) - 1;
   SortedCells sorted;
   std::vector<int> all;
   for (const Dense& cell : cells) {
@@ -122,8 +122,8 @@ TEST(SimilarityTest, MatchesTheTextbook) {
   for (const int genes : {5, 24}) {
     const std::vector<Dense> cells = MixedCells(20, genes, 1);
     const RankedCells ranked = OnPanel(cells);
-    std::vector<Neighbor> all;
-    for (int cell = 0; cell < 20; ++cell) all.push_back({.cell = cell});
+    std::vector<Neighbor> all(20);
+    for (int cell = 0; cell < 20; ++cell) all[cell].cell = cell;
     for (const Similarity similarity : kSimilarities) {
       for (int query = 0; query < 8; ++query) {
         ScoreCandidates(similarity, ranked, query, ranked, all);
@@ -151,8 +151,8 @@ TEST(SimilarityTest, ACellIsItsOwnImageOnTheLargestPanel) {
 TEST(NeighborIndexTest, ShortlistsHoldTheExactNeighbors) {
   const RankedCells reference = OnPanel(MixedCells(500, 61, 3));
   const RankedCells queries = OnPanel(MixedCells(30, 61, 4));
-  std::vector<int32_t> groups;
-  for (int cell = 0; cell < 500; ++cell) groups.push_back(cell % 3);
+  std::vector<int32_t> groups(500);
+  for (int cell = 0; cell < 500; ++cell) groups[cell] = cell % 3;
   const std::vector<Search> searches(30, {kEverySimilarity, {groups, 1}});
   const auto exact =
       NeighborIndex(reference, kEverySimilarity, SearchKind::kExact)

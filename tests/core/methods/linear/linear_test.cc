@@ -120,10 +120,11 @@ TEST_F(LinearTest, ListsTheTopScoresInOrder) {
   }
 }
 
-TEST_F(LinearTest, RefusesToFitToAQuery) {
-  EXPECT_THAT(
-      BindTo(model_, query_).value()->classifier().FitQuery(query_.cells),
-      FailsWith("CANNOT_FIT_TO_QUERY", "--fit-to-query"));
+TEST_F(LinearTest, HasNothingToFitToAQuery) {
+  ASSERT_OK_AND_ASSIGN(
+      const v1::QueryProfile profile,
+      BindTo(model_, query_).value()->classifier().FitQuery(query_.cells));
+  EXPECT_EQ(profile.ByteSizeLong(), 0);
 }
 
 TEST_F(LinearTest, HasASizeThatDoesNotGrowWithCells) {
