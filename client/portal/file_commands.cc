@@ -62,7 +62,8 @@ absl::StatusOr<std::vector<std::string>> RequestedCommand(
           "BAD_OPTION", "{} may not have a '/'; upload the file that it needs",
           name);
     }
-    if (!value.empty()) arguments.push_back("--" + name + "=" + value);
+    if (!value.empty())
+      arguments.push_back(fmt::format("--{}={}", name, value));
   }
   return arguments;
 }

@@ -82,6 +82,7 @@ absl::StatusOr<Pilot> Pilot::Read(const Reference& reference,
                                             .scan = ScanOf(cells)},
                                            options, progress));
   std::vector<int> nodes;
+  nodes.reserve(labels.levels.size());
   for (const std::string& label : labels.levels) {
     nodes.push_back(model.tree.Find(label));
   }

@@ -29,11 +29,12 @@ struct DecayResiduals {
   using InputType = Eigen::VectorXd;
   using ValueType = Eigen::VectorXd;
   using JacobianType = Eigen::MatrixXd;
-  // NOLINTNEXTLINE(readability-identifier-naming)
+  // NOLINTBEGIN(readability-identifier-naming): Eigen's names.
   enum {
     InputsAtCompileTime = Eigen::Dynamic,
     ValuesAtCompileTime = Eigen::Dynamic
   };
+  // NOLINTEND(readability-identifier-naming)
 
   int inputs() const { return breakpoint > 0 ? 2 : 1; }
   int values() const { return static_cast<int>(sizes.size()); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace celltaxa {
 
@@ -25,11 +26,11 @@ v1::RocCurve RocCounter::Curve() const {
   Counts accepted;
   double area = 0;
   double last_drawn = 0;
-  for (auto bin = bins_.rbegin(); bin != bins_.rend(); ++bin) {
-    area += static_cast<double>(bin->negatives) *
-            static_cast<double>(2 * accepted.positives + bin->positives) / 2;
-    accepted.positives += bin->positives;
-    accepted.negatives += bin->negatives;
+  for (const Counts& bin : std::views::reverse(bins_)) {
+    area += static_cast<double>(bin.negatives) *
+            static_cast<double>(2 * accepted.positives + bin.positives) / 2;
+    accepted.positives += bin.positives;
+    accepted.negatives += bin.negatives;
     const double x = static_cast<double>(accepted.negatives) / total_.negatives;
     const double y = static_cast<double>(accepted.positives) / total_.positives;
     if (x + y >= std::min(last_drawn + kMinStep, 2.0) && x + y > last_drawn) {

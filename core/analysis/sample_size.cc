@@ -130,6 +130,7 @@ absl::StatusOr<std::vector<v1::LearningCurve>> RunTrials(
   const int most_draws =
       study.spec.draws() == 0 ? kDefaultDraws : study.spec.draws();
   std::vector<v1::LearningCurve> curves;
+  curves.reserve(study.questions.size());
   for (const Question& question : study.questions) {
     curves.push_back(question.curve);
   }

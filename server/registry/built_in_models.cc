@@ -58,14 +58,14 @@ absl::Status CheckNotBuiltIn(const std::string& name) {
 
 const BuiltInModel* BuiltInModel::Find(const std::string& name) {
   if (name == kImmune) {
-    static const BuiltInModel kModel =
+    static const BuiltInModel model =
         DecodeBuiltIn(name, {immune_begin, immune_end});
-    return &kModel;
+    return &model;
   }
   if (name == kImmuneMarkers) {
-    static const BuiltInModel kModel =
+    static const BuiltInModel model =
         DecodeBuiltIn(name, {immune_markers_begin, immune_markers_end});
-    return &kModel;
+    return &model;
   }
   return nullptr;
 }

@@ -25,11 +25,18 @@ v1::ModelDescription Describe(std::vector<Tree::Node> nodes, bool named = false,
   return description;
 }
 
-const auto kFull = Describe(
-    {{"all"}, {"t", 0}, {"CD4", 1}, {"CD8", 1}, {"B", 0}, {"mono", 0}});
-const auto kWithNk =
-    Describe({{"all"}, {"killers", 0}, {"CD8", 1}, {"NK", 1}, {"B", 0}});
-const auto kCoarse = Describe({{"all"}, {"T", 0}, {"B", 0}, {"mono", 0}});
+v1::ModelDescription Full() {
+  return Describe(
+      {{"all"}, {"t", 0}, {"CD4", 1}, {"CD8", 1}, {"B", 0}, {"mono", 0}});
+}
+
+v1::ModelDescription WithNk() {
+  return Describe({{"all"}, {"killers", 0}, {"CD8", 1}, {"NK", 1}, {"B", 0}});
+}
+
+v1::ModelDescription Coarse() {
+  return Describe({{"all"}, {"T", 0}, {"B", 0}, {"mono", 0}});
+}
 
 class Panel {
  public:
@@ -44,6 +51,7 @@ class Panel {
 
   absl::StatusOr<JointVote> Vote() const {
     std::vector<const v1::ModelDescription*> models;
+    models.reserve(models_.size());
     for (const v1::ModelDescription& model : models_) models.push_back(&model);
     return JointVote::Create(models, joint, annotate);
   }
@@ -78,7 +86,7 @@ class Panel {
 };
 
 TEST(JointTreeTest, PutsAMissingTypeBesideItsRelatives) {
-  ASSERT_OK_AND_ASSIGN(const JointVote vote, Panel({kWithNk, kFull}).Vote());
+  ASSERT_OK_AND_ASSIGN(const JointVote vote, Panel({WithNk(), Full()}).Vote());
   const Tree& tree = vote.joint().tree;
   EXPECT_EQ(tree.Leaves().size(), 5);
   EXPECT_EQ(tree.name(tree.parent(tree.Find("NK"))), "CD8 / NK");
@@ -87,7 +95,7 @@ TEST(JointTreeTest, PutsAMissingTypeBesideItsRelatives) {
 
 TEST(JointTreeTest, ReadsACoarseLabelAsAUsersGroupOfThatName) {
   const Panel panel(
-      {kCoarse,
+      {Coarse(),
        Describe({{"all"}, {"T", 0}, {"CD4", 1}, {"CD8", 1}, {"B", 0}}, true)});
   EXPECT_EQ(panel.Vote()->joint().tree.Leaves().size(), 4);
   EXPECT_EQ(panel.Label({{"T", 0.9}, {"CD4", 0.6}}), "CD4");
@@ -95,7 +103,7 @@ TEST(JointTreeTest, ReadsACoarseLabelAsAUsersGroupOfThatName) {
 }
 
 TEST(JointTreeTest, TakesSynonymsAndSetsFromALabelMap) {
-  Panel panel({kFull, Describe({{"all"}, {"T", 0}, {"B cells", 0}})});
+  Panel panel({Full(), Describe({{"all"}, {"T", 0}, {"B cells", 0}})});
   EXPECT_THAT(panel.Vote()->joint().notes,
               testing::ElementsAre(testing::HasSubstr("'B' and 'B cells'")));
   panel.Map("B cells", "B");
@@ -115,7 +123,7 @@ TEST(JointTreeTest, TakesSynonymsAndSetsFromALabelMap) {
 }
 
 TEST(JointVoteTest, GivesNoSayOnATypeToModelsThatLackIt) {
-  const Panel panel({kFull, kFull, kFull, kWithNk});
+  const Panel panel({Full(), Full(), Full(), WithNk()});
   EXPECT_EQ(panel.Label({{"none", 1}, {"none", 1}, {"none", 1}, {"NK", 0.6}}),
             "NK");
   EXPECT_EQ(
@@ -128,7 +136,7 @@ TEST(JointVoteTest, GivesNoSayOnATypeToModelsThatLackIt) {
 }
 
 TEST(JointVoteTest, StopsAboveTypesThatNoModelCanCompare) {
-  const Panel panel({kFull, kWithNk});
+  const Panel panel({Full(), WithNk()});
   const Call call = panel.Combine({{"CD4", 0.9}, {"NK", 0.9}});
   EXPECT_EQ(panel.Vote()->joint().tree.name(call.node), "CD4 / CD8 / NK");
   EXPECT_EQ(call.reason, v1::STOP_REASON_AMBIGUOUS);
@@ -137,9 +145,9 @@ TEST(JointVoteTest, StopsAboveTypesThatNoModelCanCompare) {
 }
 
 TEST(JointVoteTest, WeighsErrorConfidenceAndTheUsersWeights) {
-  v1::ModelDescription poor = kFull;
+  v1::ModelDescription poor = Full();
   poor.set_held_out_error(0.4);
-  Panel panel({kFull, poor});
+  Panel panel({Full(), poor});
   EXPECT_EQ(panel.Label({{"CD4", 0.8}, {"CD8", 0.9}}), "CD4");
   EXPECT_EQ(panel.Label({{"CD4", 0.5}, {"CD8", 0.9}}), "CD8");
   panel.joint.add_weights(1);
@@ -151,7 +159,7 @@ TEST(JointVoteTest, WeighsErrorConfidenceAndTheUsersWeights) {
 }
 
 TEST(JointVoteTest, AlwaysGivesAWellFormedCall) {
-  Panel panel({kFull, kWithNk, kCoarse});
+  Panel panel({Full(), WithNk(), Coarse()});
   panel.Map("T", "CD4");
   panel.Map("T", "B");
   const Tree tree = panel.Vote()->joint().tree;

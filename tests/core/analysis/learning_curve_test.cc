@@ -1,5 +1,7 @@
 #include "core/analysis/learning_curve.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -14,11 +16,12 @@
 namespace celltaxa {
 namespace {
 
-const std::vector<double> kSizes = {20, 40, 60, 80, 100, 200, 300, 400, 500};
+constexpr std::array<double, 9> kSizes = {20,  40,  60,  80, 100,
+                                          200, 300, 400, 500};
 
 std::vector<double> AtSizes(auto accuracy) {
-  std::vector<double> accuracies;
-  for (const double size : kSizes) accuracies.push_back(accuracy(size));
+  std::vector<double> accuracies(kSizes.size());
+  std::ranges::transform(kSizes, accuracies.begin(), accuracy);
   return accuracies;
 }
 
