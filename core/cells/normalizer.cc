@@ -53,8 +53,8 @@ void Normalizer::Linear(SparseCell cell, CellValues& out) const {
     out.values_.resize(cell.genes.size());
   }
   if (columns_are_genes_) {
-    std::ranges::copy(cell.genes, out.genes_.begin());
-    std::ranges::copy(cell.values, out.values_.begin());
+    std::copy_n(cell.genes.data(), cell.size(), out.genes_.data());
+    std::copy_n(cell.values.data(), cell.size(), out.values_.data());
     out.size_ = cell.size();
   } else {
     out.size_ = GatherMapped(gene_of_column_, cell.genes, cell.values,

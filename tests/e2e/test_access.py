@@ -12,7 +12,7 @@ ANNOTATE = {"annotate", "train", "administer"}
 TRAIN = {"train", "administer"}
 ALLOWED = {
     **dict.fromkeys(["Annotate", "AnnotateBatch", "FitQuery", "DetectScale", "ListModels", "GetModel"], ANNOTATE),
-    **dict.fromkeys(["DeleteModel", "SetAlias", "DeleteAlias", "ShareModel", "ImportModel"], TRAIN),
+    **dict.fromkeys(["DeleteModel", "SetAlias", "DeleteAlias", "ShareModel", "EditModel", "ImportModel"], TRAIN),
     **dict.fromkeys(["UploadReference", "ListReferences", "GetReference", "DeleteReference", "ShareReference"], TRAIN),
     **dict.fromkeys(["CreateJob", "ListJobs", "GetJob", "WatchJob", "CancelJob", "DeleteJob", "ShareJob"], TRAIN),
     **dict.fromkeys(["Evaluate", "ListModelSets"], ANNOTATE),
