@@ -137,6 +137,12 @@ def test_a_scanpy_object_with_scaled_values_ids_and_antibodies(query):
     assert (adata.uns["celltaxa"]["layer"], adata.uns["celltaxa"]["scale"]) == ("raw", "ln")
 
 
+def test_the_servers_advice_names_keywords(query):
+    query.var_names = [name.capitalize() for name in query.var_names]
+    with pytest.raises(celltaxa.Error, match="across_species="):
+        celltaxa.annotate(query, "sim")
+
+
 def test_gene_maps_prefixes_and_no_cells(query):
     expected = labelled(query)
     names = {f"other{number}x": name for number, name in enumerate(query.var_names)}
@@ -196,7 +202,6 @@ def test_discovering_a_type_and_teaching_it(sample, cli, tmp_path):
     ("arguments", "kind", "text"),
     [
         ({"model": "absent"}, celltaxa.Error, "absent"),
-        ({"fit_to_query": True}, celltaxa.Error, "leave out fit_to_query="),
         ({"min_confidance": 1}, TypeError, "min_confidence"),
         ({"layer": "spliced"}, KeyError, "the layers are: X"),
         ({"clusters": "leiden"}, KeyError, "its columns are: "),
