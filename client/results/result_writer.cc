@@ -14,8 +14,12 @@ bool IsH5adOutput(const std::filesystem::path& output) {
 absl::StatusOr<std::unique_ptr<ResultWriter>> NewResultWriter(
     const std::filesystem::path& output, CellSource& source,
     std::vector<std::filesystem::path> other_inputs) {
-  for (const char* other : {".gz", ".h5", ".json", ".loom", ".parquet", ".rds",
-                            ".tsv", ".xls", ".xlsx"}) {
+  std::vector<std::filesystem::path> inputs = std::move(other_inputs);
+  inputs.insert(inputs.end(), source.info().paths.begin(),
+                source.info().paths.end());
+  ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(output, inputs));
+  for (const char* other :
+       {".gz", ".h5", ".loom", ".parquet", ".rds", ".tsv", ".xls", ".xlsx"}) {
     if (absl::EndsWithIgnoreCase(output.native(), other)) {
       return kInvalidArgument(
           "BAD_OPTION",
@@ -23,10 +27,6 @@ absl::StatusOr<std::unique_ptr<ResultWriter>> NewResultWriter(
           other);
     }
   }
-  std::vector<std::filesystem::path> inputs = std::move(other_inputs);
-  inputs.insert(inputs.end(), source.info().paths.begin(),
-                source.info().paths.end());
-  ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(output, inputs));
   if (!IsH5adOutput(output)) return NewCsvResultWriter(std::move(file));
   ASSIGN_OR_RETURN(auto writer,
                    NewH5adResultWriter(std::move(file), source.file()));
