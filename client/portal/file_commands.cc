@@ -62,8 +62,9 @@ absl::StatusOr<std::vector<std::string>> RequestedCommand(
           "BAD_OPTION", "{} may not have a '/'; upload the file that it needs",
           name);
     }
-    if (!value.empty())
+    if (!value.empty()) {
       arguments.push_back(fmt::format("--{}={}", name, value));
+    }
   }
   return arguments;
 }
