@@ -107,8 +107,9 @@ def test_kills_at_random_moments(serve, connect, sample):
 @pytest.fixture
 def slow_job(serve, tmp_path):
     """A server that has queued job 1, which takes a while."""
-    server = serve("--threads", 1)
-    server.cli()("simulate", "--output", tmp_path / "large.h5ad", "--cells", 5000, "--genes", 600)
+    # With time to drain, the server might finish the job while it stops.
+    server = serve("--threads", 1, "--drain-seconds", 0)
+    server.cli()("simulate", "--output", tmp_path / "large.h5ad", "--cells", 15000, "--genes", 1000, "--types", 9)
     server.cli().train(tmp_path / "large.h5ad", "m", "--method", "ensemble", "--no-wait")
     return server
 
