@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Unpack
 
 from anndata import AnnData
@@ -6,6 +6,7 @@ from anndata import AnnData
 from celltaxa._anndata import obs_column, texts
 from celltaxa._cells import Cells, open_cells
 from celltaxa._columns import COLUMN_NAMES, CallTable
+from celltaxa._errors import Error
 from celltaxa._options import QueryOptions, header_fields
 
 
@@ -33,15 +34,36 @@ def annotate(
 
 
 def label_cells(cells: Cells, header: Any) -> tuple[Any, CallTable]:
-    """The stream's AnnotateStart, and its calls."""
+    """The stream's AnnotateStart, and its calls. Makes `header` name the versions that were used.
+
+    After an outage the unanswered cells go again, always to the same model digests.
+    """
     connection = cells.connection
-    with connection.bar("labelling", cells.adata.n_obs) as bar:
-        responses = connection.stream("Annotate", cells.requests("Annotate", header, bar))
-        start = next(responses).start
-        cells.report(start)
-        table = CallTable(start, header.options.top_scores, connection.schema.type("celltaxa.v1.Call"))
+    start: Any = None
+    answered = 0
+
+    def attempt() -> Iterator[Any]:
+        nonlocal start, answered
+        responses = connection.stream("Annotate", cells.requests("Annotate", header, bar, answered))
+        opened = next(responses).start
+        if start is None:
+            start = opened
+            header.models[:] = [model.model for model in start.models]
+            header.joint.CopyFrom(start.joint)
+            yield start
+        elif [model.digest for model in opened.models] != [model.digest for model in start.models]:
+            message = f"two servers have different models by the name {header.models[0]}; they must follow one primary"
+            raise Error(message, "MODEL_CHANGED")
         for response in responses:
-            table.add(response.results.calls)
+            answered += len(response.results.calls)
+            yield response.results.calls
+
+    with connection.bar("labelling", cells.adata.n_obs) as bar:
+        answers = connection.persist(attempt)
+        cells.report(next(answers))
+        table = CallTable(start, header.options.top_scores, connection.schema.type("celltaxa.v1.Call"))
+        for calls in answers:
+            table.add(calls)
     return start, table
 
 

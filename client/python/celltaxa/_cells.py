@@ -41,7 +41,7 @@ class Cells:
             values.append(batch.values[: offsets[-1]])
         sample = Batch(0, np.concatenate(sizes).cumsum(), np.concatenate(genes), np.concatenate(values))
         request = encode_field(self._type("DetectScaleRequest"), "sample", *self._encode(sample))
-        found = to_dict(self.connection.send("DetectScale", [b"".join(request)]))
+        found = to_dict(self.connection.resend("DetectScale", lambda: [b"".join(request)]))
         verdict = f"{found['scale']} ({found['explanation']})"
         if found["assumed"]:
             warn(f"the scale is assumed to be {verdict}; scale= gives another")
@@ -65,25 +65,26 @@ class Cells:
         kind = self._type("CellBatch")
         return [piece for name, array in fields.items() for piece in encode_field(kind, name, array.view(np.uint8))]
 
-    def requests(self, rpc: str, header: Any, bar: Any, **columns: Any) -> Iterator[bytes]:
+    def requests(self, rpc: str, header: Any, bar: Any, first_cell: int = 0, **columns: Any) -> Iterator[bytes]:
         """A stream's header, and then its batches. `columns` has a LabelledBatch's texts for all the cells."""
         request = self._type(f"{rpc}Request")
-        labelled = request.DESCRIPTOR.fields_by_name["batch"].message_type.name == "LabelledBatch"
+        fields = request.DESCRIPTOR.fields_by_name
         yield self.connection.request(rpc, header=header)
-        for batch in batches(self._matrix, self._keep):
+        for batch in batches(self._matrix, self._keep, first_cell):
             pieces = self._encode(batch)
-            if labelled:
+            if fields["batch"].message_type.name == "LabelledBatch":
                 rest = self._type("LabelledBatch")(
                     **{name: each[batch.cells].tolist() for name, each in columns.items()}
                 )
                 pieces = [*encode_field(type(rest), "cells", *pieces), rest.SerializeToString()]
-            yield b"".join(encode_field(request, "batch", *pieces))
-            bar.update(len(batch.offsets) - 1)
+            place = request(first_cell=batch.first_cell) if "first_cell" in fields else request()
+            yield b"".join([*encode_field(request, "batch", *pieces), place.SerializeToString()])
+            bar.update(batch.cells.stop - bar.n)
 
     def send(self, rpc: str, stage: str, header: Any, **columns: Any) -> Any:
-        """The one response to a header and all the cells."""
+        """The one response to a header and all the cells, which all go again after an outage."""
         with self.connection.bar(stage, self.adata.n_obs) as bar:
-            return self.connection.send(rpc, self.requests(rpc, header, bar, **columns))
+            return self.connection.resend(rpc, lambda: self.requests(rpc, header, bar, **columns))
 
     def header(self, fields: dict[str, Any], fit_to_query: bool) -> Any:
         """An AnnotateHeader for these cells."""

@@ -2,9 +2,10 @@
 
 import contextlib
 import sys
+import time
 import uuid
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,12 @@ from tqdm.auto import tqdm
 from celltaxa._errors import Error
 from celltaxa._messages import fetch_schema, to_dict
 from celltaxa._options import with_keywords
-from celltaxa._server import Server, open_channel
+from celltaxa._server import Link, Server, open_link
+
+# Long enough for a server to restart, or a pod to be replaced.
+_PATIENCE_SECONDS = 60.0
+# A proxy reports a dead server by resetting the stream, with any of these.
+_RESETS = {"UNAVAILABLE", "CANCELLED", "INTERNAL", "UNKNOWN"}
 
 
 def warn(note: str) -> None:
@@ -26,12 +32,11 @@ def warn(note: str) -> None:
 
 
 class Connection:
-    def __init__(self, channel: grpc.Channel, metadata: list[tuple[str, str]], progress: bool) -> None:
-        self._channel = channel
-        self._metadata = metadata
+    def __init__(self, link: Link, progress: bool) -> None:
+        self._link = link
         self._progress = progress
         self._calls: list[Any] = []
-        self.schema = fetch_schema(channel, metadata)
+        self.schema = fetch_schema(link.channel, link.metadata)
 
     def say(self, text: str) -> None:
         if self._progress:
@@ -57,11 +62,32 @@ class Connection:
 
         method = self.schema.method(rpc)
         path = f"/{method.containing_service.full_name}/{rpc}"
-        self._calls.append(call := self._channel.stream_stream(path)(guarded(), metadata=self._metadata))
+        self._calls.append(call := self._link.channel.stream_stream(path)(guarded(), metadata=self._link.metadata))
         try:
             yield from map(self.schema.class_of(method.output_type).FromString, call)
         except grpc.RpcError as error:
             raise (failures[0] if failures else _error_of(error)) from None
+
+    def persist(self, attempt: Callable[[], Iterable[Any]]) -> Iterator[Any]:
+        """What `attempt` yields. After an outage it is called again, until it has yielded nothing for too long."""
+        deadline = None
+        while True:
+            try:
+                for item in attempt():
+                    deadline = None
+                    yield item
+                return
+            except Error as outage:
+                if not outage.transient:
+                    raise
+                if deadline is None:
+                    deadline, pause = time.monotonic() + _PATIENCE_SECONDS, 0.02
+                    self.say(f"{outage}; trying again for {_PATIENCE_SECONDS:.0f} seconds")
+                if time.monotonic() > deadline:
+                    raise
+            time.sleep(pause)
+            pause = min(2 * pause, 1)
+            self._link.check_alive()
 
     def abandon(self) -> None:
         """Cancels the calls that are open."""
@@ -69,10 +95,15 @@ class Connection:
             call.cancel()
         # grpcio 1.51 takes ten seconds to close a channel with half a message unsent. A round trip flushes it.
         with contextlib.suppress(grpc.RpcError):
-            self._channel.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=2)
+            self._link.channel.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=2)
 
     def send(self, rpc: str, requests: Iterable[bytes]) -> Any:
         [response] = self.stream(rpc, requests)
+        return response
+
+    def resend(self, rpc: str, requests: Callable[[], Iterable[bytes]]) -> Any:
+        """As `send`, for an RPC that is safe to repeat after an outage."""
+        [response] = self.persist(lambda: [self.send(rpc, requests())])
         return response
 
     def call(self, rpc: str, /, **fields: Any) -> Any:
@@ -88,8 +119,9 @@ class Connection:
 
     def run_job(self, **spec: Any) -> Any:
         """Returns the job once it has succeeded. An interrupt cancels it."""
-        job = self.call("CreateJob", spec=spec, request_id=uuid.uuid4().hex)
-        updates = self.stream("WatchJob", [self.request("WatchJob", id=job.id)])
+        creation = self.request("CreateJob", spec=spec, request_id=uuid.uuid4().hex)
+        job = self.resend("CreateJob", lambda: [creation])
+        updates = self.persist(lambda: self.stream("WatchJob", [self.request("WatchJob", id=job.id)]))
         try:
             with self.bar("queued", 1, bar_format="{l_bar}{bar}| {elapsed}") as bar:
                 for job in updates:
@@ -105,19 +137,20 @@ class Connection:
 
 
 def _error_of(error: Any) -> Error:
-    details = dict(error.trailing_metadata() or ())
-    if "celltaxa-reason" not in details:
+    details, code = dict(error.trailing_metadata() or ()), error.code().name
+    if (reason := details.get("celltaxa-reason")) is None:
         advice = "check that it is running, and that both sides agree on TLS"
-        return Error(f"cannot reach the server; {advice} ({error.details()})", error.code().name)
+        return Error(f"cannot reach the server; {advice} ({error.details()})", code, transient=code in _RESETS)
     cell = details.get("celltaxa-cell")
-    return Error(with_keywords(error.details()), details["celltaxa-reason"], None if cell is None else int(cell))
+    transient = code == "UNAVAILABLE" or reason == "TOO_MANY_STREAMS"
+    return Error(with_keywords(error.details()), reason, None if cell is None else int(cell), transient=transient)
 
 
 @contextlib.contextmanager
 def connect(server: Server | str | None, *, write: bool = False, progress: bool = False) -> Iterator[Connection]:
-    with open_channel(server if isinstance(server, Server) else Server(server), write) as (channel, metadata):
+    with open_link(server if isinstance(server, Server) else Server(server), write) as link:
         try:
-            connection = Connection(channel, metadata, progress)
+            connection = Connection(link, progress)
         except grpc.RpcError as error:
             raise _error_of(error) from None
         try:

@@ -48,10 +48,10 @@ def discover(
         start, calls = label_cells(cells, header)
         spec = cells.connection.schema.make(
             "DiscoverSpec",
-            models=[pinned.model for pinned in start.models],
+            models=list(header.models),
             options=header.options,
             profiles=list(header.profiles),
-            joint=start.joint,
+            joint=header.joint,
             clusters=cluster_count,
             markers=marker_count,
             seed=seed,

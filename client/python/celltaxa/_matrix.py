@@ -1,7 +1,6 @@
 """Reads any matrix that an AnnData may hold, a few cells at a time."""
 
 from collections.abc import Iterator
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,47 +30,48 @@ def _layout(matrix: Any) -> str:
     return str(getattr(matrix, "format", None) or getattr(matrix, "format_str", "dense"))
 
 
-def _blocks(matrix: Any) -> Iterator[Any]:
-    """CSR matrices that make up `matrix`, from the top down."""
+def _blocks(matrix: Any, first_cell: int) -> Iterator[Batch]:
+    """Pieces of any size, whose offsets need not start at 0."""
     cells, genes = matrix.shape
     layout = _layout(matrix)
     if layout == "csr" and scipy.sparse.issparse(matrix):
-        yield matrix
+        yield Batch(first_cell, matrix.indptr[first_cell:], matrix.indices, matrix.data)
     elif layout == "csr":
         # On disk. anndata 0.8 would read a range of rows one row at a time.
         stored = matrix.group
-        yield SimpleNamespace(
-            shape=matrix.shape, indptr=stored["indptr"][:], indices=stored["indices"], data=stored["data"]
-        )
+        yield Batch(first_cell, stored["indptr"][first_cell:], stored["indices"], stored["data"])
     elif layout == "csc":
         # Any range of rows takes a pass over all the columns, so the ranges are few and large.
         height = max(_BATCH_CELLS, -(-cells // _COLUMN_MAJOR_PASSES))
         width = -(-genes // (4 * _COLUMN_MAJOR_PASSES))
-        for top in range(0, cells, height):
+        for top in range(first_cell, cells, height):
             strips = (matrix[:, left : min(left + width, genes)] for left in range(0, genes, width))
-            yield scipy.sparse.hstack([strip[top : top + height] for strip in strips], format="csc").tocsr()
+            yield _as_batch(top, scipy.sparse.hstack([strip[top : top + height] for strip in strips], format="csc"))
     else:
         height = max(1, _BLOCK_VALUES // genes)
-        for top in range(0, cells, height):
-            block = matrix[top : min(top + height, cells)]
-            yield scipy.sparse.csr_matrix(block if scipy.sparse.issparse(block) else np.asarray(block, np.float32))
+        for top in range(first_cell, cells, height):
+            yield _as_batch(top, matrix[top : min(top + height, cells)])
 
 
-def batches(matrix: Any, keep: Any = None) -> Iterator[Batch]:
-    """All the cells in order, with only the columns at the positions `keep`, if that is given."""
-    first_cell = 0
-    for block in _blocks(matrix):
+def _as_batch(first_cell: int, block: Any) -> Batch:
+    rows = scipy.sparse.csr_matrix(block if scipy.sparse.issparse(block) else np.asarray(block, np.float32))
+    return Batch(first_cell, rows.indptr, rows.indices, rows.data)
+
+
+def batches(matrix: Any, keep: Any = None, first_cell: int = 0) -> Iterator[Batch]:
+    """The cells from `first_cell` on, with only the columns at the positions `keep`, if that is given."""
+    for block in _blocks(matrix, first_cell):
         top = 0
-        while top < block.shape[0]:
-            window = block.indptr[top : top + _BATCH_CELLS + 1]
+        while top < len(block.offsets) - 1:
+            window = block.offsets[top : top + _BATCH_CELLS + 1]
             cells = max(1, int(np.searchsorted(window - window[0], _BATCH_ENTRIES, "right")) - 1)
             entries = slice(window[0], window[cells])
-            arrays = block.data[entries], block.indices[entries], window[: cells + 1] - window[0]
-            if keep is not None:
-                kept = scipy.sparse.csr_matrix(arrays, shape=(cells, block.shape[1]))[:, keep]
-                arrays = kept.data, kept.indices, kept.indptr
-            yield Batch(first_cell, *arrays[::-1])
-            first_cell += cells
+            offsets, genes, values = window[: cells + 1] - window[0], block.genes[entries], block.values[entries]
+            if keep is None:
+                yield Batch(block.first_cell + top, offsets, genes, values)
+            else:
+                rows = scipy.sparse.csr_matrix((values, genes, offsets), shape=(cells, matrix.shape[1]))
+                yield _as_batch(block.first_cell + top, rows[:, keep])
             top += cells
 
 

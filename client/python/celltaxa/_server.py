@@ -8,15 +8,21 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import grpc
 
 from celltaxa._errors import Error
 
-_SETTINGS = [("grpc.max_receive_message_length", -1), ("grpc.use_local_subchannel_pool", 1), ("grpc.enable_retries", 0)]
+_SETTINGS = [
+    ("grpc.max_receive_message_length", -1),
+    ("grpc.use_local_subchannel_pool", 1),
+    ("grpc.enable_retries", 0),
+    ("grpc.max_reconnect_backoff_ms", 2_000),
+]
 # A proxy would take clear text, token and all, off the machine.
 _NO_PROXY = ("grpc.enable_http_proxy", 0)
 
@@ -44,16 +50,28 @@ class Server:
     encrypted_by_proxy: bool = field(default=False, kw_only=True)
 
 
+class Link(NamedTuple):
+    channel: grpc.Channel
+    # For every call.
+    metadata: list[tuple[str, str]]
+    # Raises an Error if the other end is known to be gone for good.
+    check_alive: Callable[[], None] = lambda: None
+
+
 @contextlib.contextmanager
-def open_channel(server: Server, write: bool) -> Iterator[tuple[grpc.Channel, list[tuple[str, str]]]]:
-    """Gives a channel, and the metadata that its calls need."""
+def open_link(server: Server, write: bool) -> Iterator[Link]:
     if address := server.address or (not server.data_dir and os.environ.get("CELLTAXA_SERVER")):
         with _network_channel(server, address) as channel:
-            yield channel, _authorization(server)
+            yield Link(channel, _authorization(server))
         return
     settings = [*_SETTINGS, _NO_PROXY, ("grpc.default_authority", "localhost")]
-    with _attach(server, write) as socket, grpc.insecure_channel(socket, settings) as channel:
-        yield channel, []
+    with _attach(server, write) as (socket, child), grpc.insecure_channel(socket, settings) as channel:
+
+        def check_alive() -> None:
+            if child.poll() is not None:
+                raise Error(f"the celltaxa program ended with status {child.returncode}", "PROGRAM_ENDED")
+
+        yield Link(channel, [], check_alive)
 
 
 def _authorization(server: Server) -> list[tuple[str, str]]:
@@ -89,8 +107,8 @@ def _network_channel(server: Server, address: str) -> grpc.Channel:
 
 
 @contextlib.contextmanager
-def _attach(server: Server, write: bool) -> Iterator[str]:
-    """Gives the address of a `celltaxa attach`, which ends with the block or with this process."""
+def _attach(server: Server, write: bool) -> Iterator[tuple[str, "subprocess.Popen[bytes]"]]:
+    """Gives the address and process of a `celltaxa attach`, which ends with the block or with this process."""
     name = os.environ.get("CELLTAXA_BIN") or "celltaxa"
     program = shutil.which(name)
     if not program:
@@ -109,7 +127,7 @@ def _attach(server: Server, write: bool) -> Iterator[str]:
             child.kill()
             raise
         try:
-            yield address
+            yield address, child
         finally:
             # Closing the pipe would not do, as a process forked meanwhile holds it too.
             child.communicate(b"\n")

@@ -1,0 +1,138 @@
+"""The Python package's functions, against the command line."""
+
+import anndata
+import celltaxa
+import numpy as np
+import pytest
+from harness import needs_shared, real_set
+from obs_checks import assert_like_command_line, labelled, results
+
+
+def test_columns_are_those_of_the_command_line(sample, cli, tmp_path):
+    # So few molecules that some cells stop part of the way down.
+    shallow = tmp_path / "shallow.h5ad"
+    cli("simulate", "--output", shallow, "--cells", 210, "--genes", 600, "--types", 7, "--seed", 1, "--capture", 0.002)
+    cli("models", "import", sample.model)
+    query = anndata.read_h5ad(shallow)
+    reference = anndata.read_h5ad(sample.reference)
+    celltaxa.train(reference, "lineage", "coarse", ontology={"A": "CL:0000236"})
+    celltaxa.annotate(query, ["sim", "coarse"])
+    common = ["annotate", shallow, "--model", "sim"]
+    assert_like_command_line(query, cli, tmp_path, *common, "--model", "coarse")
+    celltaxa.annotate(query, "sim", top_scores=2, min_confidence=0.9, clusters="lineage")
+    flags = ["--top-scores", 2, "--min-confidence", 0.9, "--clusters", "lineage"]
+    assert_like_command_line(query, cli, tmp_path, *common, *flags)
+    assert set(query.obs["celltaxa_status"]) == {"assigned", "intermediate", "unassigned"}
+    query.write_h5ad(tmp_path / "saved.h5ad")
+
+    celltaxa.train(
+        reference, "cell_type", "knn", method="ensemble", ensemble={"defaults": {"base_classifiers": ["DE"]}}
+    )
+    celltaxa.annotate(query, "knn", fit_to_query=True, ensemble={"weighting": "equal"})
+    flags = ["--model", "knn", "--fit-to-query", "--neighbor-weighting", "equal"]
+    assert_like_command_line(query, cli, tmp_path, "annotate", shallow, *flags)
+
+
+def test_marker_models(query, sample, cli, tmp_path):
+    reference = anndata.read_h5ad(sample.reference)
+    genes = celltaxa.describe_model("sim").loc["A1", "markers"]
+    lineage = {"type": "A", "labels": ["A1", "A2", "A3"]}
+    celltaxa.train(reference, "cell_type", "few", method="markers", markers={"types": [lineage]})
+    child = {"type": "A1", "parent": "A", "markers": genes}
+    celltaxa.train(reference, "cell_type", "more", method="markers", markers={"types": [child]}, base="few")
+    celltaxa.annotate(query, "more", top_scores=9)
+    assert_like_command_line(query, cli, tmp_path, "annotate", sample.query, "--model", "more", "--top-scores", 9)
+    assert celltaxa.evaluate(query, "more", "cell_type").classifiers["positives"].to_dict() == {"A": 90, "A1": 30}
+    with pytest.warns(UserWarning, match="'A1' is not evaluated"):
+        celltaxa.annotate(query[:, ~query.var_names.isin(genes)].copy(), "more")
+
+
+@needs_shared
+def test_the_built_in_model_on_real_cells(cli, tmp_path):
+    adata = anndata.read_h5ad(real_set("pbmc_3k"))
+    celltaxa.annotate(adata, model="immune")
+    assert_like_command_line(adata, cli, tmp_path, "annotate", real_set("pbmc_3k"), "--model", "immune")
+
+
+def test_training_gives_the_model_of_the_command_line(sample, cli):
+    reference = anndata.read_h5ad(sample.reference)
+    types = celltaxa.train(reference, ["lineage", "cell_type"], "sim", seed=3, exclude_labels="B3")
+    flags = ["--labels", "lineage,cell_type", "--name", "sim", "--seed", 3, "--exclude-label", "B3"]
+    assert types.attrs["digest"] == cli.json("train", sample.reference, *flags)["digest"]
+    assert types["parent"].to_dict() == {"A1": "A", "A2": "A", "A3": "A", "B1": "B", "B2": "B"}
+    assert celltaxa.models().loc["sim@2", ["method", "cells"]].tolist() == ["linear", 300]
+    assert celltaxa.jobs()[["kind", "state"]].to_numpy().tolist() == [["train", "succeeded"]] * 2
+    with pytest.raises(celltaxa.Error, match="ended"):
+        celltaxa.cancel_job(1)
+    celltaxa.delete_job(1)
+    celltaxa.delete_model("sim@1")
+    celltaxa.delete_reference(celltaxa.references().index[0])
+    assert (len(celltaxa.jobs()), len(celltaxa.references())) == (1, 0)
+    assert "sim@1" not in celltaxa.models().index
+    assert celltaxa.describe_model("sim").equals(types)
+
+
+def test_evaluation_and_sample_size(query, sample, cli):
+    evaluation = celltaxa.evaluate(query, "sim", "cell_type")
+    expected = cli.json("evaluate", sample.query, "--model", "sim", "--labels", "cell_type")
+    assert evaluation.outcomes.to_dict() == expected["outcomes"]
+    assert evaluation.summary["strict_accuracy"] == expected["strict_accuracy"]
+    assert evaluation.confusion.sum(axis=1).to_dict() == evaluation.types["cells"].to_dict()
+    assert evaluation.calibration["cells"].sum() == query.n_obs
+
+    estimate = celltaxa.sample_size(query, "cell_type", sizes=[25, 50, 75, 100], draws=3, pairs=[("A1", "A2")])
+    flags = ["--sizes", "25,50,75,100", "--draws", 3, "--between", "A1", "--and", "A2"]
+    expected = cli.json("sample-size", sample.query, "--labels", "cell_type", *flags)
+    assert (estimate.required_cells, estimate.advice) == (expected["required_cells"], expected["advice"])
+    assert estimate.points.loc["A1 or A2", "mean"].tolist() == [each["mean"] for each in expected["pairs"][0]["points"]]
+    assert len(estimate.curves) == len(expected["levels"]) + 1
+
+
+def test_discovering_a_type_and_teaching_it(sample, cli, tmp_path):
+    cli.train(sample.reference, "sim")
+    query = anndata.read_h5ad(sample.query)
+    found = celltaxa.discover(query, "sim", marker_count=5)
+    assert_like_command_line(query, cli, tmp_path, "discover", sample.query, "--model", "sim")
+    assert found.clusters.loc[1, "size"] == (query.obs["celltaxa_cluster"] == "1").sum()
+    assert len(found.markers.loc[1]) == 5
+    assert "C1" in celltaxa.extend(found.job, {1: "C1"}).index
+    assert (labelled(query)["celltaxa_label"][query.obs["cell_type"] == "C1"] == "C1").mean() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("arguments", "kind", "text"),
+    [
+        ({"model": "absent"}, celltaxa.Error, "absent"),
+        ({"min_confidance": 1}, TypeError, "min_confidence"),
+        ({"layer": "spliced"}, KeyError, "the layers are: X"),
+        ({"clusters": "leiden"}, KeyError, "its columns are: "),
+        ({"scale": "log"}, ValueError, "counts, linear"),
+        ({"ensemble": {"k": 3}}, ValueError, "neighbors"),
+        ({"server": "nowhere"}, ValueError, "HOST:PORT"),
+    ],
+)
+def test_wrong_arguments(query, arguments, kind, text):
+    with pytest.raises(kind, match=text):
+        celltaxa.annotate(query, **{"model": "sim"} | arguments)
+    assert results(query).empty
+
+
+def test_bad_cells_and_failed_jobs(query):
+    with pytest.raises(celltaxa.Error, match="job 1: "):
+        celltaxa.train(query, "cell_type", "bad", tree=[("A1", "A2"), ("A2", "A1")])
+    query.X.data[query.X.indptr[200]] = np.nan
+    with pytest.raises(celltaxa.Error, match=query.obs_names[200]) as caught:
+        celltaxa.annotate(query, "sim")
+    assert (caught.value.reason, caught.value.cell) == ("BAD_VALUE", 200)
+
+
+def test_a_file_that_cannot_be_read_to_its_end_stores_nothing(query, tmp_path):
+    query.write_h5ad(tmp_path / "damaged.h5ad", compression="gzip")
+    adata = anndata.read_h5ad(tmp_path / "damaged.h5ad", backed="r")
+    chunk = adata.file["X/data"].id.get_chunk_info(1)
+    with (tmp_path / "damaged.h5ad").open("r+b") as file:
+        file.seek(chunk.byte_offset)
+        file.write(bytes(chunk.size))
+    with pytest.raises(OSError, match="read"):
+        celltaxa.train(adata, "cell_type", "bad", layer="X", scale="counts")
+    assert celltaxa.references().empty
