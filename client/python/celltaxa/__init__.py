@@ -12,17 +12,22 @@ from celltaxa._annotate import annotate
 from celltaxa._discover import Discovery, discover, extend
 from celltaxa._errors import Error
 from celltaxa._evaluate import Evaluation, evaluate
-from celltaxa._options import Options, QueryOptions, TrainOptions
-from celltaxa._registry import (
-    cancel_job,
-    delete_job,
+from celltaxa._models import (
+    delete_alias,
     delete_model,
-    delete_reference,
+    delete_model_set,
     describe_model,
-    jobs,
+    edit_model,
+    export_model,
+    import_model,
+    model_sets,
     models,
-    references,
+    save_model_set,
+    set_alias,
+    share_model,
 )
+from celltaxa._options import Options, QueryOptions, TrainOptions
+from celltaxa._registry import cancel_job, delete_job, delete_reference, jobs, references
 from celltaxa._sample_size import SampleSize, sample_size
 from celltaxa._server import Server
 from celltaxa._train import train
@@ -38,17 +43,26 @@ __all__ = [
     "TrainOptions",
     "annotate",
     "cancel_job",
+    "delete_alias",
     "delete_job",
     "delete_model",
+    "delete_model_set",
     "delete_reference",
     "describe_model",
     "discover",
+    "edit_model",
     "evaluate",
+    "export_model",
     "extend",
+    "import_model",
     "jobs",
+    "model_sets",
     "models",
     "references",
     "sample_size",
+    "save_model_set",
+    "set_alias",
+    "share_model",
     "train",
 ]
 

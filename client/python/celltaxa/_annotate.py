@@ -5,7 +5,7 @@ from anndata import AnnData
 
 from celltaxa._anndata import obs_column, texts
 from celltaxa._cells import Cells, open_cells
-from celltaxa._columns import COLUMN_NAMES, CallTable
+from celltaxa._columns import COLUMN_NAMES, EVERY_SCORE, CallTable
 from celltaxa._errors import Error
 from celltaxa._options import QueryOptions, header_fields
 
@@ -15,16 +15,20 @@ def annotate(
     model: str | Sequence[str],
     *,
     clusters: str | None = None,
+    probabilities: bool = False,
     key_added: str = "celltaxa",
     **options: Unpack[QueryOptions],
 ) -> None:
     """Labels each cell, in `adata.obs["celltaxa_label"]` and the columns beside it.
 
     `model` is NAME, NAME@VERSION, NAME@ALIAS or a set, and a list of them gives joint calls. `clusters` names a column
-    of obs, and adds each cluster's majority call. `key_added` is the columns' prefix, and the key in `uns` that
-    records the model. An earlier run's columns are replaced. After an error `adata` is unchanged.
+    of obs, and adds each cluster's majority call. `probabilities` adds a column of scores for each type, in place of
+    `top_scores`. `key_added` is the columns' prefix, and the key in `uns` that records the model. An earlier run's
+    columns are replaced. After an error `adata` is unchanged.
     """
     fields = header_fields(model, options)
+    if probabilities:
+        fields["options"]["top_scores"] = EVERY_SCORE
     groups = None if clusters is None else texts(obs_column(adata, clusters))
     with open_cells(adata, options) as cells:
         header = cells.header(fields, options.get("fit_to_query", False))

@@ -14,6 +14,8 @@ COLUMN_NAMES = re.compile(
     r"(label|status|confidence|probability)(_.+)?|reason|candidates|nearest|ontology_id|(level|weight|top|score)_\d+"
     r"|cluster(_label|_share)?"
 )
+# No tree has more nodes.
+EVERY_SCORE = 2**31 - 1
 
 
 def categorical(codes: Any, names: Sequence[str]) -> pd.Categorical:
@@ -58,7 +60,9 @@ class CallTable:
         self._tree = _Tree(start.tree)
         # A marker model scores each of its classifiers, and the others each leaf.
         by_markers = len(start.models) == 1 and to_dict(start.models[0])["method"] == "markers"
-        self._ranks = min(top_scores, len(start.models[0].coverage if by_markers else self._tree.leaves))
+        scored = [each.node for each in start.models[0].coverage] if by_markers else self._tree.leaves
+        self._ranks = min(top_scores, len(scored))
+        self._by_type = scored if top_scores == EVERY_SCORE else []
         self._models = list(start.models) if len(start.models) > 1 else []
         self._fields = call_type.DESCRIPTOR.fields_by_name
         self._nearest: dict[tuple[int, ...], int] = {}
@@ -113,9 +117,15 @@ class CallTable:
         columns["nearest"] = categorical(arrays["nearest"], nearest)
         if any(tree.terms):
             columns["ontology_id"] = categorical(nodes, tree.terms)
-        for rank in range(self._ranks):
-            columns[f"top_{rank + 1}"] = categorical(arrays["top"][:, rank], tree.names)
-            columns[f"score_{rank + 1}"] = arrays["score"][:, rank]
+        if self._by_type:
+            # The last column takes the padding.
+            scores = np.full((len(nodes), len(tree.names) + 1), np.nan, np.float32)
+            np.put_along_axis(scores, arrays["top"], arrays["score"], axis=1)
+            columns |= {f"probability_{tree.names[node]}": scores[:, node] for node in self._by_type}
+        else:
+            for rank in range(self._ranks):
+                columns[f"top_{rank + 1}"] = categorical(arrays["top"][:, rank], tree.names)
+                columns[f"score_{rank + 1}"] = arrays["score"][:, rank]
         names = [model.model.partition("@")[0] for model in self._models]
         for position, (model, name) in enumerate(zip(self._models, names, strict=True)):
             columns |= verdict(_Tree(model.tree), str(position), f"_{model.model if names.count(name) > 1 else name}")

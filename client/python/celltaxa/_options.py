@@ -44,6 +44,7 @@ class TrainOptions(Options, total=False):
     max_children: int
     exclude_labels: str | Sequence[str]
     ontology: Pairs
+    notes: str | Sequence[str]
     ensemble: Mapping[str, Any]
     markers: Mapping[str, Any]
 
@@ -82,11 +83,12 @@ def header_fields(model: str | Sequence[str], options: QueryOptions) -> dict[str
             **{name: options.get(name) for name in ["min_confidence", "top_scores", "ensemble", "markers"]},
             "genes": {"across_species": options.get("across_species"), "maps": [gene_map] if names else []},
         },
-        "joint": {
-            "label_map": pairs_as("label", "type", options.get("label_map", ())),
-            "weights": options.get("model_weights"),
-        },
+        "joint": joint_fields(options.get("label_map", ()), options.get("model_weights")),
     }
+
+
+def joint_fields(label_map: Pairs, weights: Sequence[float] | None) -> dict[str, Any]:
+    return {"label_map": pairs_as("label", "type", label_map), "weights": weights}
 
 
 def train_fields(options: TrainOptions) -> dict[str, Any]:
@@ -100,5 +102,6 @@ def train_fields(options: TrainOptions) -> dict[str, Any]:
             "max_children": options.get("max_children"),
         },
         "excluded_labels": as_list(options.get("exclude_labels", ())),
+        "notes": as_list(options.get("notes", ())),
         "ontology": pairs_as("label", "id", options.get("ontology", ())),
     }

@@ -6,8 +6,8 @@ from anndata import AnnData
 
 from celltaxa._cells import open_cells
 from celltaxa._connection import Connection
+from celltaxa._models import types_of
 from celltaxa._options import TrainOptions, train_fields
-from celltaxa._registry import types_of
 
 
 def train(

@@ -24,6 +24,8 @@ def test_columns_are_those_of_the_command_line(sample, cli, tmp_path):
     assert_like_command_line(query, cli, tmp_path, *common, *flags)
     assert set(query.obs["celltaxa_status"]) == {"assigned", "intermediate", "unassigned"}
     query.write_h5ad(tmp_path / "saved.h5ad")
+    celltaxa.annotate(query, "sim", probabilities=True)
+    assert_like_command_line(query, cli, tmp_path, *common, "--probabilities")
 
     celltaxa.train(
         reference, "cell_type", "knn", method="ensemble", ensemble={"defaults": {"base_classifiers": ["DE"]}}
@@ -42,6 +44,12 @@ def test_marker_models(query, sample, cli, tmp_path):
     celltaxa.train(reference, "cell_type", "more", method="markers", markers={"types": [child]}, base="few")
     celltaxa.annotate(query, "more", top_scores=9)
     assert_like_command_line(query, cli, tmp_path, "annotate", sample.query, "--model", "more", "--top-scores", 9)
+    edited = celltaxa.edit_model("more", thresholds={"A": 0.9}, remove="A1", name="edited")
+    expected = cli.json("models", "edit", "more", "--type-threshold", "A=0.9", "--remove", "A1")
+    assert celltaxa.describe_model(edited).attrs["digest"] == expected["digest"]
+    celltaxa.delete_model("more@2")
+    celltaxa.annotate(query, "more", probabilities=True)
+    assert_like_command_line(query, cli, tmp_path, "annotate", sample.query, "--model", "more", "--probabilities")
     assert celltaxa.evaluate(query, "more", "cell_type").classifiers["positives"].to_dict() == {"A": 90, "A1": 30}
     with pytest.warns(UserWarning, match="'A1' is not evaluated"):
         celltaxa.annotate(query[:, ~query.var_names.isin(genes)].copy(), "more")
@@ -56,8 +64,19 @@ def test_the_built_in_model_on_real_cells(cli, tmp_path):
 
 def test_training_gives_the_model_of_the_command_line(sample, cli):
     reference = anndata.read_h5ad(sample.reference)
-    types = celltaxa.train(reference, ["lineage", "cell_type"], "sim", seed=3, exclude_labels="B3")
-    flags = ["--labels", "lineage,cell_type", "--name", "sim", "--seed", 3, "--exclude-label", "B3"]
+    types = celltaxa.train(reference, ["lineage", "cell_type"], "sim", seed=3, exclude_labels="B3", notes="Made up")
+    flags = [
+        "--labels",
+        "lineage,cell_type",
+        "--name",
+        "sim",
+        "--seed",
+        3,
+        "--exclude-label",
+        "B3",
+        "--note",
+        "Made up",
+    ]
     assert types.attrs["digest"] == cli.json("train", sample.reference, *flags)["digest"]
     assert types["parent"].to_dict() == {"A1": "A", "A2": "A", "A3": "A", "B1": "B", "B2": "B"}
     assert celltaxa.models().loc["sim@2", ["method", "cells"]].tolist() == ["linear", 300]
@@ -70,6 +89,34 @@ def test_training_gives_the_model_of_the_command_line(sample, cli):
     assert (len(celltaxa.jobs()), len(celltaxa.references())) == (1, 0)
     assert "sim@1" not in celltaxa.models().index
     assert celltaxa.describe_model("sim").equals(types)
+
+
+def test_model_files_aliases_and_sharing(query, sample, tmp_path):
+    celltaxa.export_model("sim", path := tmp_path / "sim.model")
+    assert (path.read_bytes(), path.stat().st_mode & 0o077) == (sample.model.read_bytes(), 0)
+    assert [celltaxa.import_model(path), celltaxa.import_model(path, "copy")] == ["sim@2", "copy@1"]
+    with pytest.raises(celltaxa.Error, match="absent"):
+        celltaxa.export_model("absent", path)
+    assert path.read_bytes() == sample.model.read_bytes()
+    with pytest.raises(celltaxa.Error, match="model file"):
+        celltaxa.import_model(sample.query)
+
+    celltaxa.set_alias("sim@1", "stable")
+    celltaxa.share_model("sim")
+    assert celltaxa.models().loc["sim@1", ["aliases", "shared"]].tolist() == [["stable"], True]
+    celltaxa.delete_alias("sim@stable")
+    celltaxa.share_model("sim", False)
+    assert celltaxa.models().loc["sim@1", ["aliases", "shared"]].tolist() == [[], False]
+
+
+def test_a_set_gives_the_joint_calls_of_its_models(query, sample):
+    celltaxa.train(anndata.read_h5ad(sample.reference), "lineage", "coarse")
+    joint = {"model_weights": [2, 1], "label_map": [("A", "A1"), ("A", "A2"), ("A", "A3")]}
+    celltaxa.save_model_set("both", ["sim", "coarse"], **joint)
+    assert celltaxa.model_sets().loc["both", list(joint)].to_dict() == joint
+    assert labelled(query, "both").equals(labelled(query, ["sim", "coarse"], **joint))
+    celltaxa.delete_model_set("both")
+    assert celltaxa.model_sets().empty
 
 
 def test_evaluation_and_sample_size(query, sample, cli):
