@@ -1,6 +1,7 @@
-"""Finds the matrix, the genes' names and the labels in an AnnData, as the command line does in an .h5ad file."""
+"""Finds the matrix and the labels in an AnnData, as the command line does in an .h5ad file."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,29 +10,27 @@ from anndata import AnnData
 
 from celltaxa._matrix import looks_scaled
 
-_ID_COLUMNS = "gene_ids gene_id ensembl_id ensembl_ids ensembl_gene_id ensembl feature_id accession id"
-_SYMBOL_COLUMNS = "feature_name gene_symbols gene_symbol gene_name gene_names gene_short_name symbol hgnc_symbol gene"
-_GENE_TYPES = ["Gene Expression", "GEX"]
 
-
-def _layer_rank(name: str) -> int:
+def _layer_rank(name: str) -> tuple[int, str]:
     """Counts are the best stand-in for X, and then logarithms."""
-    ranks = [("count", "raw", "umi"), ("log", "norm", "data")]
-    return next((rank for rank, words in enumerate(ranks) if any(word in name.lower() for word in words)), len(ranks))
+    patterns = ["count|raw|umi", "log|norm|^data$", ""]
+    return next(rank for rank, pattern in enumerate(patterns) if re.search(pattern, name.lower())), name
 
 
 def choose_layer(adata: AnnData, layer: str | None) -> tuple[str, Any, pd.DataFrame]:
     """A layer's name, matrix and `var`. By default the first of X, raw and the layers that is not scaled."""
     if adata.n_vars == 0:
         raise ValueError("the AnnData has no genes")
+    names = ["X", *(["raw"] if adata.raw is not None else [])]
     # anndata 0.13 lists X among the layers, as None.
-    layers = sorted((str(name) for name in adata.layers if name), key=_layer_rank)
-    names = ["X", *(["raw"] if adata.raw is not None else []), *layers]
+    keys = sorted((str(key) for key in adata.layers if key), key=_layer_rank)
+    layers = {f"layers/{key}" if key in names else key: key for key in keys}
+    names += layers
     if layer is not None and layer not in names:
         raise KeyError(f"there is no layer {layer!r}; the layers are: {', '.join(names)}")
     for name in [layer] if layer else names:
-        owner = adata.raw if name == "raw" and adata.raw is not None else adata
-        matrix = owner.X if name == "X" or owner is not adata else adata.layers[name]
+        owner = adata.raw if name == "raw" and name not in layers else adata
+        matrix = adata.layers[layers[name]] if name in layers else owner.X
         if matrix is not None and (layer or not looks_scaled(matrix)):
             return name, matrix, owner.var
     raise ValueError(
@@ -39,48 +38,30 @@ def choose_layer(adata: AnnData, layer: str | None) -> tuple[str, Any, pd.DataFr
     )
 
 
+def _text(value: Any) -> str:
+    # A gap makes floats of a column of whole numbers.
+    text = str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
+    # What pandas makes of a missing value when it turns a column into text.
+    return "" if text in ("nan", "<NA>") else text
+
+
 def texts(values: Any) -> Any:
     """An array of strings, with "" for what is missing."""
-    column = pd.Categorical(values)
-    # The last two are what pandas makes of a missing value when it turns a column into text.
-    names = ["" if str(name) in ("nan", "<NA>") else str(name) for name in column.categories]
-    return np.array([*names, ""], dtype=object)[column.codes]
+    codes, names = pd.factorize(pd.Series(values))
+    return np.array([*map(_text, np.asarray(names)), ""], dtype=object)[codes]
 
 
-def _find_column(var: pd.DataFrame, names: str) -> Any:
-    columns = {str(column).lower(): column for column in var.columns}
-    return next((texts(var[columns[name]]) for name in names.split() if name in columns), None)
-
-
-def choose_genes(var: pd.DataFrame, column: str | None) -> tuple[dict[str, list[str]], Any]:
-    """A GeneList, and the positions of its genes if other features, such as antibodies, are left out.
-
-    The server tells ids from symbols, so a name in the wrong list does no harm.
-    """
-    index = texts(var.index)
-    if column is not None:
-        names = {"symbols": texts(_column(var, column, "var"))}
-    else:
-        ids, symbols = _find_column(var, _ID_COLUMNS), _find_column(var, _SYMBOL_COLUMNS)
-        if ids is None and symbols is not None and (index != symbols).any():
-            ids = index
-        names = {"symbols": index if symbols is None else symbols} | ({} if ids is None else {"ids": ids})
-    types = _find_column(var, "feature_types feature_type")
-    keep = None
-    # Other tools keep biotypes, such as lncRNA, in a column of the same name.
-    if types is not None and set(types) & set(_GENE_TYPES) and set(types) - {*_GENE_TYPES, ""}:
-        keep = np.flatnonzero(np.isin(types, [*_GENE_TYPES, ""]))
-    return {kind: (each if keep is None else each[keep]).tolist() for kind, each in names.items()}, keep
-
-
-def _column(frame: pd.DataFrame, name: str, frame_name: str) -> Any:
+def column_texts(frame: pd.DataFrame, name: str, frame_name: str = "obs") -> Any:
+    if not isinstance(name, Hashable):
+        raise TypeError(f"give the name of a column of {frame_name}, not its values")
     if name not in frame.columns:
         raise KeyError(f"{frame_name} has no column {name!r}; its columns are: {', '.join(map(str, frame.columns))}")
-    return frame[name]
+    return texts(frame[name])
 
 
-def obs_column(adata: AnnData, name: str) -> Any:
-    return _column(adata.obs, name, "obs")
+def _nests_in(inner: Any, outer: Any) -> bool:
+    pairs = {pair for pair in zip(inner, outer, strict=True) if all(pair)}
+    return len(pairs) == len(dict(pairs))
 
 
 def read_labels(adata: AnnData, columns: str | Sequence[str]) -> tuple[Any, list[dict[str, str]]]:
@@ -88,7 +69,9 @@ def read_labels(adata: AnnData, columns: str | Sequence[str]) -> tuple[Any, list
     names = [columns] if isinstance(columns, str) else columns
     if not isinstance(names, list | tuple):
         raise TypeError("labels are given as the name of a column of obs, or a list of names from coarse to fine")
-    levels = [texts(obs_column(adata, name)) for name in names]
+    levels = [column_texts(adata.obs, name) for name in names]
+    if len(levels) > 1 and _nests_in(levels[0], levels[-1]) and not _nests_in(levels[-1], levels[0]):
+        raise ValueError(f"{columns!r} goes from fine to coarse; name the coarsest column first")
     finest = np.full(adata.n_obs, "", dtype=object)
     for level in levels:
         finest = np.where(level != "", level, finest)

@@ -3,7 +3,7 @@ from typing import Any, Unpack
 
 from anndata import AnnData
 
-from celltaxa._anndata import obs_column, texts
+from celltaxa._anndata import column_texts
 from celltaxa._cells import Cells, open_cells
 from celltaxa._columns import COLUMN_NAMES, EVERY_SCORE, CallTable
 from celltaxa._errors import Error
@@ -29,8 +29,8 @@ def annotate(
     fields = header_fields(model, options)
     if probabilities:
         fields["options"]["top_scores"] = EVERY_SCORE
-    groups = None if clusters is None else texts(obs_column(adata, clusters))
     with open_cells(adata, options) as cells:
+        groups = None if clusters is None else column_texts(adata.obs, clusters)
         header = cells.header(fields, options.get("fit_to_query", False))
         start, table = label_cells(cells, header)
     columns = table.columns() | ({} if groups is None else table.cluster_columns(groups))
@@ -42,6 +42,8 @@ def label_cells(cells: Cells, header: Any) -> tuple[Any, CallTable]:
 
     After an outage the unanswered cells go again, always to the same model digests.
     """
+    if cells.adata.is_view and cells.adata.isbacked:
+        raise ValueError("a view of a backed AnnData cannot take columns; label the whole, or the view's .to_memory()")
     connection = cells.connection
     start: Any = None
     answered = 0

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from anndata import AnnData
 
-from celltaxa._anndata import choose_genes, choose_layer, obs_column, read_labels, texts
+from celltaxa._anndata import choose_layer, column_texts, read_labels
 from celltaxa._connection import Connection, connect, warn
 from celltaxa._errors import Error
+from celltaxa._genes import choose_genes
 from celltaxa._matrix import Batch, batches
 from celltaxa._messages import encode_field, to_dict
 from celltaxa._options import Options
@@ -24,7 +25,9 @@ class Cells:
         self.adata = adata
         self.connection = connection
         self.layer, self._matrix, var = choose_layer(adata, options.get("layer"))
-        self.genes, self._keep = choose_genes(var, options.get("gene_column"))
+        self.genes, self._keep = choose_genes(var, options.get("gene_column"), options.get("genome"))
+        if self._keep is not None:
+            connection.say(f"left out {len(var) - len(self._keep):,} features that are not genes, or of another genome")
         if self.layer != (options.get("layer") or "X"):
             connection.say(f"X is scaled or absent, so {self.layer!r} is read; layer= chooses another")
         self.scale = options.get("scale") or self._detect_scale()
@@ -93,16 +96,23 @@ class Cells:
             header.profiles.extend(self.send("FitQuery", "fitting to the query", header).profiles)
         return header
 
+    def labels(self, columns: str | Sequence[str]) -> tuple[Any, list[dict[str, str]]]:
+        """As `read_labels`, with a word on the cells that have none."""
+        labels, tree = read_labels(self.adata, columns)
+        if missing := np.count_nonzero(labels == ""):
+            self.connection.say(f"{missing:,} of {len(labels):,} cells have no label and are left out")
+        return labels, tree
+
     def store(self, labels: str | Sequence[str] | None = None, donors: str | None = None) -> int:
         """Uploads the cells as a reference, and returns its id."""
         header = {"title": "AnnData", "genes": self.genes, "scale": self.scale, "cells": self.adata.n_obs}
         columns = {}
         if labels is not None:
-            columns["labels"], header["tree"] = read_labels(self.adata, labels)
+            columns["labels"], header["tree"] = self.labels(labels)
             if missing := np.count_nonzero(columns["labels"] == ""):
                 self.connection.say(f"{missing:,} cells have no label and are left out")
         if donors is not None:
-            columns["donors"] = texts(obs_column(self.adata, donors))
+            columns["donors"] = column_texts(self.adata.obs, donors)
         return int(self.send("UploadReference", "sending the cells", header, **columns).id)
 
     def report(self, start: Any) -> None:

@@ -48,9 +48,9 @@ def discover(
         start, calls = label_cells(cells, header)
         spec = cells.connection.schema.make(
             "DiscoverSpec",
-            models=list(header.models),
+            models=header.models,
             options=header.options,
-            profiles=list(header.profiles),
+            profiles=header.profiles,
             joint=header.joint,
             clusters=cluster_count,
             markers=marker_count,

@@ -5,7 +5,6 @@ from typing import Unpack
 import pandas as pd
 from anndata import AnnData
 
-from celltaxa._anndata import read_labels
 from celltaxa._cells import open_cells
 from celltaxa._connection import warn
 from celltaxa._messages import to_dict
@@ -35,7 +34,7 @@ def evaluate(adata: AnnData, model: str | Sequence[str], labels: str, **options:
     """Measures a model against the true types in the column `labels` of obs."""
     fields = header_fields(model, options)
     with open_cells(adata, options) as cells:
-        truth, _ = read_labels(adata, labels)
+        truth, _ = cells.labels(labels)
         header = cells.header(fields, options.get("fit_to_query", False))
         response = cells.send("Evaluate", "evaluating", header, labels=truth)
         cells.report(response.start)

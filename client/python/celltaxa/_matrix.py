@@ -10,6 +10,7 @@ _BATCH_CELLS = 1024
 _BATCH_ENTRIES = 1 << 19
 _BLOCK_VALUES = 1 << 22
 _COLUMN_MAJOR_PASSES = 8
+_VALUES_SEEN = 1 << 16
 
 
 class Batch(NamedTuple):
@@ -28,6 +29,10 @@ class Batch(NamedTuple):
 def _layout(matrix: Any) -> str:
     # anndata 0.8 has its own word for the format of a matrix on disk.
     return str(getattr(matrix, "format", None) or getattr(matrix, "format_str", "dense"))
+
+
+def _in_a_usual_layout(matrix: Any) -> Any:
+    return matrix if _layout(matrix) in ("csr", "csc", "dense") else matrix.tocsr()
 
 
 def _blocks(matrix: Any, first_cell: int) -> Iterator[Batch]:
@@ -60,7 +65,7 @@ def _as_batch(first_cell: int, block: Any) -> Batch:
 
 def batches(matrix: Any, keep: Any = None, first_cell: int = 0) -> Iterator[Batch]:
     """The cells from `first_cell` on, with only the columns at the positions `keep`, if that is given."""
-    for block in _blocks(matrix, first_cell):
+    for block in _blocks(_in_a_usual_layout(matrix), first_cell):
         top = 0
         while top < len(block.offsets) - 1:
             window = block.offsets[top : top + _BATCH_CELLS + 1]
@@ -77,5 +82,9 @@ def batches(matrix: Any, keep: Any = None, first_cell: int = 0) -> Iterator[Batc
 
 def looks_scaled(matrix: Any) -> bool:
     """Whether it starts with negative values, as scanpy's `scale` leaves it."""
-    corner = matrix[:, : min(256, matrix.shape[1])] if _layout(matrix) == "csc" else matrix[: min(64, matrix.shape[0])]
-    return bool(((corner.data if scipy.sparse.issparse(corner) else np.asarray(corner)) < 0).any())
+    matrix = _in_a_usual_layout(matrix)
+    if _layout(matrix) == "dense":
+        values = _as_batch(0, matrix[:64]).values
+    else:
+        values = (matrix.data if scipy.sparse.issparse(matrix) else matrix.group["data"])[:_VALUES_SEEN]
+    return bool((values < 0).any())

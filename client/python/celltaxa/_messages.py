@@ -6,6 +6,7 @@ Code that protoc generates works with a narrow range of protobuf versions, and g
 import functools
 from collections.abc import Iterable, Mapping
 from datetime import UTC
+from numbers import Integral
 from typing import Any
 
 import grpc
@@ -51,9 +52,9 @@ class Schema:
         return next(methods[name] for methods in services if name in methods)
 
     def make(self, type_name: str, /, **fields: Any) -> Any:
-        """A message of the API. Fields may hold dictionaries, enum values as words, and None for unset."""
+        """A message of the API. Fields may hold dictionaries, enum values as words, one item for a list, or None."""
         kind = self.type(f"celltaxa.v1.{type_name}")
-        return kind(**_with_enum_numbers(kind.DESCRIPTOR, fields))
+        return kind(**_as_fields(kind.DESCRIPTOR, fields))
 
 
 @functools.cache
@@ -77,23 +78,34 @@ def enum_words(enum: Any) -> dict[int, str]:
     return {value.number: value.name.removeprefix(prefix).lower() for value in enum.values if value.number}
 
 
-def _with_enum_numbers(descriptor: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
+def _as_fields(descriptor: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
     def convert(name: str, value: Any) -> Any:
         if name not in descriptor.fields_by_name:
             raise ValueError(f"there is no option {name!r}; there are: {', '.join(descriptor.fields_by_name)}")
         field = descriptor.fields_by_name[name]
-        if field.enum_type and isinstance(value, str):
-            numbers = {word: number for number, word in enum_words(field.enum_type).items()}
-            if (word := value.replace("-", "_")) not in numbers:
-                raise ValueError(f"{name} cannot be {value!r}; choose from: {', '.join(numbers)}")
-            return numbers[word]
-        if field.message_type and isinstance(value, Mapping):
-            return _with_enum_numbers(field.message_type, value)
-        if field.message_type and isinstance(value, list):
-            return [convert(name, item) for item in value]
-        return value
+        # Protobuf 6 brought the property, and 7 dropped the label.
+        if not (field.is_repeated if hasattr(field, "is_repeated") else field.label == field.LABEL_REPEATED):
+            return _as_value(field, value)
+        several = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+        return [_as_value(field, item) for item in (value if several else [value])]
 
     return {name: convert(name, value) for name, value in fields.items() if value is not None}
+
+
+def _as_value(field: Any, value: Any) -> Any:
+    if field.message_type and not isinstance(value, Message):
+        if not isinstance(value, Mapping):
+            raise TypeError(
+                f"{field.name} takes a dictionary with any of: {', '.join(field.message_type.fields_by_name)}"
+            )
+        return _as_fields(field.message_type, value)
+    if field.enum_type and isinstance(value, str):
+        numbers = {word: number for number, word in enum_words(field.enum_type).items()}
+        if (word := value.replace("-", "_")) not in numbers:
+            raise ValueError(f"{field.name} cannot be {value!r}; choose from: {', '.join(numbers)}")
+        return numbers[word]
+    # Labels are often the numbers of clusters.
+    return str(value) if isinstance(value, Integral) and field.type == field.TYPE_STRING else value
 
 
 def to_dict(message: Any) -> dict[str, Any]:

@@ -8,15 +8,15 @@ import pandas as pd
 
 from celltaxa._connection import Connection, connect
 from celltaxa._messages import to_dict
-from celltaxa._options import Pairs, as_list, joint_fields, pairs_as
+from celltaxa._options import Pairs, joint_fields, pairs_as
 from celltaxa._registry import change, table
 from celltaxa._server import Server
 
 _PIECE_BYTES = 1 << 20
 
 
-def _versioned(model: Any) -> str:
-    return f"{model.name}@{model.version}"
+def _versioned(model: dict[str, Any]) -> str:
+    return f"{model['name']}@{model['version']}"
 
 
 def types_of(connection: Connection, model: str) -> pd.DataFrame:
@@ -30,7 +30,7 @@ def types_of(connection: Connection, model: str) -> pd.DataFrame:
         return entry | {"label": node["name"], "parent": nodes[node["parent"]]["name"], "confused_with": confusions}
 
     types = table(map(row, description["types"]), "label parent cells recall markers confused_with")
-    types.attrs = {"model": f"{found['name']}@{found['version']}", "digest": found["digest"]}
+    types.attrs = {"model": _versioned(found), "digest": found["digest"]}
     types.attrs |= {name: description[name] for name in ["method", "held_out_error", "notes"]}
     return types.astype({"recall": float})
 
@@ -45,7 +45,7 @@ def models(*, server: Server | str | None = None) -> pd.DataFrame:
     """A row for each version of each model."""
     with connect(server) as connection:
         rows = [
-            model | model["description"] | {"model": f"{model['name']}@{model['version']}"}
+            model | model["description"] | {"model": _versioned(model)}
             for model in connection.listing("ListModels", "models")
         ]
     return table(rows, "model name version aliases method cells genes held_out_error create_time owner shared digest")
@@ -80,8 +80,8 @@ def edit_model(
     server: Server | str | None = None,
 ) -> str:
     """Stores a marker model without some types' classifiers, or with other thresholds. Returns the new NAME@VERSION."""
-    edit = {"removed_types": as_list(remove), "thresholds": pairs_as("type", "threshold", thresholds or {})}
-    return _versioned(change(server, "EditModel", model=model, name=name, edit=edit))
+    edit = {"removed_types": remove, "thresholds": pairs_as("type", "threshold", thresholds or {})}
+    return _versioned(to_dict(change(server, "EditModel", model=model, name=name, edit=edit)))
 
 
 def export_model(model: str, path: str | Path, *, server: Server | str | None = None) -> None:
@@ -101,7 +101,7 @@ def import_model(path: str | Path, name: str | None = None, *, server: Server | 
     with Path(path).expanduser().open("rb") as file, connect(server, write=True) as connection:
         pieces = iter(lambda: file.read(_PIECE_BYTES), b"")
         requests = (connection.request("ImportModel", name=name, data=piece) for piece in pieces)
-        return _versioned(connection.send("ImportModel", requests))
+        return _versioned(to_dict(connection.send("ImportModel", requests)))
 
 
 def model_sets(*, server: Server | str | None = None) -> pd.DataFrame:
@@ -128,7 +128,7 @@ def save_model_set(
 ) -> None:
     """Stores models under one name that gives their joint calls, or replaces such a set."""
     joint = joint_fields(label_map, model_weights)
-    change(server, "SaveModelSet", set={"name": name, "models": as_list(models), "joint": joint, "shared": shared})
+    change(server, "SaveModelSet", set={"name": name, "models": models, "joint": joint, "shared": shared})
 
 
 def delete_model_set(name: str, *, server: Server | str | None = None) -> None:

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal, TypedDict
+
+import pandas as pd
 
 from celltaxa._server import Server
 
-# A mapping, a Series, or pairs. Only pairs can repeat the first name.
+# A mapping, a Series, pairs or a DataFrame of them. Only the last two can repeat the first name.
 Pairs = Mapping[str, str] | Iterable[tuple[str, str]]
 
 
@@ -16,6 +19,7 @@ class Options(TypedDict, total=False):
     layer: str | None
     scale: Literal["counts", "linear", "ln", "log2", "as-is"] | None
     gene_column: str | None
+    genome: str | None
     server: Server | str | None
     progress: bool
 
@@ -44,6 +48,7 @@ class TrainOptions(Options, total=False):
     max_children: int
     exclude_labels: str | Sequence[str]
     ontology: Pairs
+    marker_genes: Mapping[str, Sequence[str]]
     notes: str | Sequence[str]
     ensemble: Mapping[str, Any]
     markers: Mapping[str, Any]
@@ -62,12 +67,15 @@ def with_keywords(text: str) -> str:
     return text
 
 
-def as_list(names: str | Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
-def pairs_as(first: str, second: str, pairs: Any) -> list[dict[str, str]]:
-    return [{first: left, second: right} for left, right in (pairs.items() if hasattr(pairs, "items") else pairs)]
+def pairs_as(first: str, second: str, pairs: Any) -> list[dict[str, Any]]:
+    if isinstance(pairs, pd.DataFrame):
+        pairs = pairs.to_numpy().tolist()
+    rows: list[Any] = (
+        [pairs] if isinstance(pairs, str | Path) else list(pairs.items() if hasattr(pairs, "items") else pairs)
+    )
+    if any(isinstance(row, str | Path) or len(row) != 2 for row in rows):
+        raise TypeError("give a dictionary, a Series, a list of pairs or a DataFrame of two columns")
+    return [{first: left, second: right} for left, right in rows]
 
 
 def header_fields(model: str | Sequence[str], options: QueryOptions) -> dict[str, Any]:
@@ -78,7 +86,7 @@ def header_fields(model: str | Sequence[str], options: QueryOptions) -> dict[str
     names = [pair for pair in names if all(isinstance(name, str) for name in pair.values())]
     gene_map = {side: [pair[side] for pair in names] for side in ["left", "right"]}
     return {
-        "models": as_list(model),
+        "models": model,
         "options": {
             **{name: options.get(name) for name in ["min_confidence", "top_scores", "ensemble", "markers"]},
             "genes": {"across_species": options.get("across_species"), "maps": [gene_map] if names else []},
@@ -94,14 +102,18 @@ def joint_fields(label_map: Pairs, weights: Sequence[float] | None) -> dict[str,
 def train_fields(options: TrainOptions) -> dict[str, Any]:
     """Those of the API's TrainOptions."""
     check_keywords(options, TrainOptions)
+    chosen = pairs_as("type", "markers", options.get("marker_genes", ()))
+    if chosen and "markers" in options:
+        raise TypeError("give either marker_genes or markers")
     return {
-        **{name: options.get(name) for name in ["method", "seed", "ensemble", "markers"]},
+        **{name: options.get(name) for name in ["method", "seed", "ensemble"]},
+        "markers": {"types": chosen} if chosen else options.get("markers"),
         "tree": {
             "edges": pairs_as("parent", "child", options.get("tree", ())),
             "builder": options.get("tree_builder"),
             "max_children": options.get("max_children"),
         },
-        "excluded_labels": as_list(options.get("exclude_labels", ())),
-        "notes": as_list(options.get("notes", ())),
+        "excluded_labels": options.get("exclude_labels"),
+        "notes": options.get("notes"),
         "ontology": pairs_as("label", "id", options.get("ontology", ())),
     }

@@ -41,7 +41,7 @@ def sample_size(
     It trains on `draws` random references of each of `sizes`. `pairs` adds a curve for telling two types apart, and
     `captures` repeats it all on counts thinned to those shares.
     """
-    fields = {"target": target, "sizes": list(sizes), "draws": draws, "captures": list(captures)}
+    fields = {"target": target, "sizes": sizes, "draws": draws, "captures": captures}
     train = train_fields(options)
     with open_cells(adata, options, write=True) as cells:
         spec = cells.connection.schema.make(

@@ -55,6 +55,14 @@ def test_marker_models(query, sample, cli, tmp_path):
         celltaxa.annotate(query[:, ~query.var_names.isin(genes)].copy(), "more")
 
 
+def test_a_dictionary_of_marker_genes_is_a_table_of_markers(query, sample, cli, tmp_path):
+    genes = celltaxa.describe_model("sim")["markers"][["A1", "B1"]].to_dict()
+    table = tmp_path / "markers.csv"
+    table.write_text("type,markers\n" + "".join(f"{name},{' '.join(each)}\n" for name, each in genes.items()))
+    types = celltaxa.train(anndata.read_h5ad(sample.reference), "cell_type", "few", marker_genes=genes)
+    assert types.attrs["digest"] == cli.train(sample.reference, "few", "--markers", table)["digest"]
+
+
 @needs_shared
 def test_the_built_in_model_on_real_cells(cli, tmp_path):
     adata = anndata.read_h5ad(real_set("pbmc_3k"))
@@ -155,6 +163,10 @@ def test_discovering_a_type_and_teaching_it(sample, cli, tmp_path):
         ({"clusters": "leiden"}, KeyError, "its columns are: "),
         ({"scale": "log"}, ValueError, "counts, linear"),
         ({"ensemble": {"k": 3}}, ValueError, "neighbors"),
+        ({"ensemble": 3}, TypeError, "a dictionary with any of: .*neighbors"),
+        ({"gene_map": "genes.tsv"}, TypeError, "a DataFrame of two columns"),
+        ({"clusters": [0, 1]}, TypeError, "the name of a column"),
+        ({"genome": "mm10"}, ValueError, "they are: none"),
         ({"server": "nowhere"}, ValueError, "HOST:PORT"),
     ],
 )
