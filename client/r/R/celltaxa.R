@@ -26,11 +26,22 @@ with_cells <- function(x, flags, assay, layer, use) {
   if (!all(vapply(flags, is.character, TRUE))) {
     stop(paste(names(flags), collapse = " and "), " must name columns of x's cells", call. = FALSE)
   }
+  cells <- cell_table(x)
+  check_choice(columns, colnames(cells), "column")
+  data <- expression_of(x, assay, layer)
   folder <- tempfile("celltaxa")
   dir.create(folder)
   on.exit(unlink(folder, recursive = TRUE))
-  path <- file.path(folder, "cells.h5ad")
-  write_cells(x, path, columns, assay, layer)
+  # The program's messages name the file, and so tell which values were read.
+  path <- file.path(folder, chartr("/", "_", data$title))
+  obs <- lapply(columns, function(name) cells[[name]])
+  names(obs) <- column_keys(columns, columns)
+  write_cells(path, data, colnames(x), obs)
   keys <- lapply(flags, function(wanted) paste(column_keys(wanted, columns), collapse = ","))
   use(c(path, as_arguments(keys)), folder)
+}
+
+# What the file calls the `wanted` ones of its `columns`, whose own names may hold a comma or a slash.
+column_keys <- function(wanted, columns) {
+  make.names(columns, unique = TRUE)[match(wanted, columns)]
 }

@@ -1,10 +1,7 @@
-# Writes x as an .h5ad file, whose obs has the given columns of its cells.
-write_cells <- function(x, path, columns, assay, layer) {
-  cells <- cell_table(x)
-  check_choice(columns, colnames(cells), "column")
-  data <- expression_of(x, assay, layer)
-  if (is.null(rownames(data$values))) stop("x has no gene names as its row names", call. = FALSE)
-  values <- Reduce(methods::as, c("CsparseMatrix", "generalMatrix", "dMatrix"), data$values)
+# Writes an .h5ad file of what expression_of() gave, with the cells' ids and a list of their columns.
+write_cells <- function(path, data, ids, obs) {
+  values <- if (is.data.frame(data$values)) as.matrix(data$values) else data$values
+  values <- Reduce(methods::as, c("CsparseMatrix", "generalMatrix", "dMatrix"), values)
 
   file <- hdf5r::H5File$new(path, "w")
   on.exit(file$close_all())
@@ -16,20 +13,11 @@ write_cells <- function(x, path, columns, assay, layer) {
   write_array(matrix, "indices", values@i)
   write_array(matrix, "data", values@x, hdf5r::h5types$H5T_NATIVE_FLOAT)
 
-  ids <- if (is.null(colnames(x))) seq_len(ncol(x)) else colnames(x)
-  # Numbered, as a column's own name may hold a comma or a slash.
-  obs <- lapply(columns, function(name) cells[[name]])
-  names(obs) <- column_keys(columns, columns)
-  write_frame(file$create_group("obs"), ids, obs)
+  write_frame(file$create_group("obs"), ids, ncol(values), obs)
   # The program finds the ids, symbols and feature types among these.
   genes <- Filter(function(column) is.character(column) || is.factor(column), as.list(data$genes))
-  genes <- genes[grepl("^[[:alpha:]]\\w*$", names(genes)) & !duplicated(names(genes))]
-  write_frame(file$create_group("var"), rownames(values), genes)
-}
-
-# What write_cells() calls the `wanted` ones of its `columns`.
-column_keys <- function(wanted, columns) {
-  paste0("column", match(wanted, columns), recycle0 = TRUE)
+  genes <- genes[names(genes) == make.names(names(genes), unique = TRUE)]
+  write_frame(file$create_group("var"), rownames(values), nrow(values), genes)
 }
 
 text_type <- function() {
@@ -44,12 +32,13 @@ write_array <- function(group, name, values, type = NULL) {
   group$create_dataset(name, values, dtype = type, chunk_dims = NULL)
 }
 
-write_frame <- function(group, index, columns) {
+write_frame <- function(group, index, rows, columns) {
   write_attribute(group, "_index", "_index")
-  columns[["_index"]] <- index
+  columns[["_index"]] <- if (is.null(index)) seq_len(rows) else index
   for (name in names(columns)) {
-    text <- enc2utf8(as.character(columns[[name]]))
-    write_array(group, name, replace(text, is.na(text), ""), text_type())
+    column <- columns[[name]]
+    text <- enc2utf8(as_text(column))
+    write_array(group, name, replace(text, is.na(text) | is.na(column), ""), text_type())
   }
 }
 
@@ -58,7 +47,7 @@ read_results <- function(path) {
   results <- utils::read.csv(
     path, colClasses = "character", na.strings = "", check.names = FALSE, encoding = "UTF-8"
   )[-1]
-  numeric <- grepl("^(confidence|weight_|score_|cluster_share$)", names(results))
+  numeric <- grepl("^(confidence|probability_|weight_|score_|cluster_share$)", names(results))
   results[numeric] <- lapply(results[numeric], as.numeric)
   as_factor <- function(text) {
     # The apostrophe is there to keep a spreadsheet from running the text.

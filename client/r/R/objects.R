@@ -7,7 +7,7 @@ is_seurat <- function(x) {
   inherits(x, "Seurat")
 }
 
-# A matrix with genes in rows, and a table of those genes.
+# A matrix with genes in rows, a table of those genes, and a title that says where the matrix is.
 expression_of <- function(x, assay, layer) {
   if (is_seurat(x)) seurat_expression(x, assay, layer) else experiment_expression(x, assay, layer)
 }
@@ -29,7 +29,7 @@ seurat_expression <- function(x, assay, layer) {
       }
       if (!identical(colnames(values), colnames(x))) values <- values[, colnames(x), drop = FALSE]
       genes <- chosen[[]][match(rownames(values), rownames(chosen)), , drop = FALSE]
-      return(list(values = values, genes = genes))
+      return(list(values = values, genes = genes, title = paste0("assay ", assay, ", layer ", name)))
     }
   }
   stop("the layer ", name, " of the assay ", assay, " is empty", call. = FALSE)
@@ -38,12 +38,13 @@ seurat_expression <- function(x, assay, layer) {
 experiment_expression <- function(x, assay, layer) {
   if (!is.null(layer)) stop("a SingleCellExperiment has no layers; give assay", call. = FALSE)
   assays <- SummarizedExperiment::assayNames(x)
-  if (is.null(assay)) {
-    assay <- c(as.list(intersect(c("counts", "logcounts"), assays)), 1)[[1]]
-  } else {
-    check_choice(assay, assays, "assay")
-  }
-  list(values = SummarizedExperiment::assay(x, assay), genes = SummarizedExperiment::rowData(x))
+  check_choice(assay, assays, "assay")
+  if (length(SummarizedExperiment::assays(x, withDimnames = FALSE)) == 0) stop("x has no assay", call. = FALSE)
+  if (is.null(assay)) assay <- c(intersect(c("counts", "logcounts"), assays), assays)[1]
+  # The assays need not have names.
+  if (!isTRUE(nzchar(assay))) assay <- 1
+  values <- SummarizedExperiment::assay(x, assay)
+  list(values = values, genes = SummarizedExperiment::rowData(x), title = paste("assay", assay))
 }
 
 cell_table <- function(x) {

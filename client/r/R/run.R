@@ -19,24 +19,34 @@ celltaxa_run <- function(..., quiet = FALSE) {
   jsonlite::fromJSON(done$stdout)
 }
 
+# The flags that take a list with commas, and cannot be repeated.
+comma_lists <- c("model_weights", "sizes", "capture", "beta_binomial")
+
+# as.character() would make 1e+05 of 100000.
+as_text <- function(values) {
+  if (is.numeric(values)) sprintf("%.15g", values) else as.character(values)
+}
+
 # list("annotate", top_scores = 3, fit_to_query = TRUE) is annotate --top-scores=3 --fit-to-query.
 as_arguments <- function(values) {
   keys <- if (is.null(names(values))) character(length(values)) else names(values)
   as_argument <- function(key, value) {
-    if (is.numeric(value)) value <- vapply(value, format, "", scientific = FALSE, digits = 15)
+    text <- as_text(value)
+    text <- ifelse(startsWith(text, "~/"), path.expand(text), text)
+    if (key %in% comma_lists && length(text) > 0) text <- paste(text, collapse = ",")
     flag <- paste0("--", chartr("_", "-", key))
     if (!nzchar(key)) {
-      value
+      text
     } else if (isTRUE(value)) {
       flag
     } else if (!isFALSE(value)) {
-      paste0(flag, "=", value, recycle0 = TRUE)
+      paste0(flag, "=", text, recycle0 = TRUE)
     }
   }
   as.character(unlist(Map(as_argument, keys, values)))
 }
 
-# The user gave an object, and would not know the file that stands for it.
+# The user gave an object, and would not know the folder of the file that stands for it.
 without_temporary_paths <- function(text) {
-  gsub(paste0("\\Q", tempdir(), "\\E/celltaxa[0-9a-f]+/cells\\.h5ad"), "x", text, perl = TRUE)
+  gsub(paste0("\\Q", tempdir(), "\\E/celltaxa[0-9a-f]+/"), "", text, perl = TRUE)
 }

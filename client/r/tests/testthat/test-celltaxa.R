@@ -38,6 +38,35 @@ test_that("flags are passed on, and a new run replaces the old columns", {
   expect_null(label(scored)$celltaxa_top_1)
 })
 
+test_that("probabilities are numbers, and a vector of weights is one flag", {
+  expect_type(label(query, probabilities = TRUE)$celltaxa_probability_007, "double")
+  celltaxa_train(query, "lineage", "coarse", quiet = TRUE)
+  joint <- celltaxa_annotate(query, c("sim", "coarse"), model_weights = c(1, 0), quiet = TRUE)
+  expect_identical(as.character(joint$celltaxa_label), truth)
+})
+
+test_that("numbers are labels, and NaN is none", {
+  query$cluster <- replace(1e5 * match(truth, types), 1:8, NaN)
+  trained <- celltaxa_train(query, "cluster", "numbers", exclude_label = 4e5, quiet = TRUE)$description
+  expect_setequal(trained$tree$nodes$name[trained$types$node + 1], c("100000", "200000", "300000"))
+})
+
+test_that("a data frame does, and so do odd names for the cells and none for the rows", {
+  counts <- SummarizedExperiment::assay(query)
+  other <- SingleCellExperiment::SingleCellExperiment(list(as.data.frame(counts)))
+  expect_identical(label(other)$celltaxa_label, labelled$celltaxa_label)
+  other <- query
+  colnames(other) <- rep_len(c("a,b", "q\"", "=1", "NA", "", "two\nlines"), ncol(other))
+  SummarizedExperiment::rowData(other)$my.names <- rownames(other)
+  rownames(other) <- NULL
+  expect_error(label(other), "row numbers in place of gene names")
+  expect_identical(label(other, gene_column = "my.names")$celltaxa_label, labelled$celltaxa_label)
+})
+
+test_that("a path may start at the home folder", {
+  expect_identical(as_arguments(list(data_dir = "~/models")), paste0("--data-dir=", path.expand("~"), "/models"))
+})
+
 test_that("other commands return their JSON", {
   expect_equal(celltaxa_evaluate(query, "sim", "fine, type", quiet = TRUE)$strict_accuracy, 1)
   expect_true("sim" %in% celltaxa_run("models", "list")$models$name)
@@ -48,8 +77,10 @@ test_that("errors name the cause", {
   expect_error(celltaxa_train(query, "kind", "sim"), "no column 'kind'; it has: fine, type")
   expect_error(label(query, assay = "spliced"), "no assay 'spliced'; it has: counts")
   expect_error(label(query, colour = "red"), "--colour")
+  query$blank <- NA
+  expect_error(celltaxa_train(query, "blank", "sim", quiet = TRUE), "'blank' gives no cell a label")
   expect_error(label(data.frame()), "Seurat object or a SingleCellExperiment")
   SummarizedExperiment::assay(query)[2, 3] <- -1
-  expect_error(label(query), "cell3")
+  expect_error(label(query), "^assay counts: cell 'cell3'")
   expect_length(list.files(tempdir(), "^celltaxa"), 0)
 })
