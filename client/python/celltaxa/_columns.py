@@ -14,7 +14,7 @@ COLUMN_NAMES = re.compile(
     r"(label|status|confidence|probability)(_.+)?|reason|candidates|nearest|ontology_id|(level|weight|top|score)_\d+"
     r"|cluster(_label|_share)?"
 )
-# No tree has more nodes.
+# As top_scores, asks for a column for each type.
 EVERY_SCORE = 2**31 - 1
 
 

@@ -47,14 +47,14 @@ def _ids_and_symbols(var: pd.DataFrame, column: str | None) -> tuple[Any, Any]:
     ids, symbols = (_if_named(_find_column(var, names)) for names in [_ID_COLUMNS, _SYMBOL_COLUMNS])
     index = texts(var.index)
     if _mostly_ids(index):
-        return ids if _mostly_ids(ids) else index, symbols
+        return (ids if _mostly_ids(ids) else index), symbols
     if ids is None and symbols is None:
         return None, index
     if _if_named(index) is None:
         return ids, symbols
     if symbols is None or _mostly_ids(symbols):
-        return symbols if ids is None else ids, index
-    return index if ids is None and (index != symbols).any() else ids, symbols
+        return (symbols if ids is None else ids), index
+    return (index if ids is None and (index != symbols).any() else ids), symbols
 
 
 def _are_genes(var: pd.DataFrame) -> Any:
@@ -82,7 +82,7 @@ def choose_genes(var: pd.DataFrame, column: str | None, genome: str | None) -> t
     ids, symbols = _ids_and_symbols(var, column)
     keep, genomes = _are_genes(var), _genomes(var, ids)
     present = sorted(set(genomes[keep]) - {""})
-    if genome not in present if genome else len(present) > 1:
+    if (genome not in present) if genome else (len(present) > 1):
         raise ValueError(f"choose one of the genomes with genome=; they are: {', '.join(present) or 'none'}")
     if len(present) > 1:
         keep &= genomes == genome

@@ -41,7 +41,7 @@ with_cells <- function(x, flags, assay, layer, use) {
   use(c(path, as_arguments(keys)), folder)
 }
 
-# What the file calls the `wanted` ones of its `columns`, whose own names may hold a comma or a slash.
+# What the file calls the `wanted` ones of its `columns`, whose names may hold a comma or a slash.
 column_keys <- function(wanted, columns) {
   make.names(columns, unique = TRUE)[match(wanted, columns)]
 }

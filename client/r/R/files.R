@@ -1,4 +1,4 @@
-# Writes an .h5ad file of what expression_of() gave, with the cells' ids and a list of their columns.
+# Writes an .h5ad file of what expression_of() gave, with the cells' ids and columns.
 write_cells <- function(path, data, ids, obs) {
   values <- if (is.data.frame(data$values)) as.matrix(data$values) else data$values
   values <- Reduce(methods::as, c("CsparseMatrix", "generalMatrix", "dMatrix"), values)

@@ -29,7 +29,8 @@ seurat_expression <- function(x, assay, layer) {
       }
       if (!identical(colnames(values), colnames(x))) values <- values[, colnames(x), drop = FALSE]
       genes <- chosen[[]][match(rownames(values), rownames(chosen)), , drop = FALSE]
-      return(list(values = values, genes = genes, title = paste0("assay ", assay, ", layer ", name)))
+      title <- paste0("assay ", assay, ", layer ", name)
+      return(list(values = values, genes = genes, title = title))
     }
   }
   stop("the layer ", name, " of the assay ", assay, " is empty", call. = FALSE)
@@ -39,7 +40,9 @@ experiment_expression <- function(x, assay, layer) {
   if (!is.null(layer)) stop("a SingleCellExperiment has no layers; give assay", call. = FALSE)
   assays <- SummarizedExperiment::assayNames(x)
   check_choice(assay, assays, "assay")
-  if (length(SummarizedExperiment::assays(x, withDimnames = FALSE)) == 0) stop("x has no assay", call. = FALSE)
+  if (length(SummarizedExperiment::assays(x, withDimnames = FALSE)) == 0) {
+    stop("x has no assay", call. = FALSE)
+  }
   if (is.null(assay)) assay <- c(intersect(c("counts", "logcounts"), assays), assays)[1]
   # The assays need not have names.
   if (!isTRUE(nzchar(assay))) assay <- 1

@@ -47,8 +47,9 @@ test_that("probabilities are numbers, and a vector of weights is one flag", {
 
 test_that("numbers are labels, and NaN is none", {
   query$cluster <- replace(1e5 * match(truth, types), 1:8, NaN)
-  trained <- celltaxa_train(query, "cluster", "numbers", exclude_label = 4e5, quiet = TRUE)$description
-  expect_setequal(trained$tree$nodes$name[trained$types$node + 1], c("100000", "200000", "300000"))
+  trained <- celltaxa_train(query, "cluster", "numbers", exclude_label = 4e5, quiet = TRUE)
+  found <- trained$description
+  expect_setequal(found$tree$nodes$name[found$types$node + 1], c("100000", "200000", "300000"))
 })
 
 test_that("a data frame does, and so do odd names for the cells and none for the rows", {
@@ -64,7 +65,7 @@ test_that("a data frame does, and so do odd names for the cells and none for the
 })
 
 test_that("a path may start at the home folder", {
-  expect_identical(as_arguments(list(data_dir = "~/models")), paste0("--data-dir=", path.expand("~"), "/models"))
+  expect_identical(as_arguments(list(tree = "~/a.csv")), paste0("--tree=", path.expand("~/a.csv")))
 })
 
 test_that("other commands return their JSON", {
