@@ -4,94 +4,26 @@
 Run it on an otherwise idle machine. It installs the peers, and keeps its inputs in --work, where they take 16 GB.
 """
 
-import argparse
-import json
 import os
 import shutil
-import statistics
-import subprocess
-import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
-from common import CELLTAXA, ROOT, SHARED, require_shared, run
-
-PYTHON = "/usr/bin/python3"
-Command = Sequence[object]
+from common import CELLTAXA, ROOT, run
+from timing import PYTHON, Bench, Command, cost_of, peak_megabytes, report
 
 
-@dataclass
-class Cost:
-    seconds: float
-    megabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
-
-
-def cost_of(command: Command) -> Cost:
-    start = time.perf_counter()
-    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"failed: {process.args!r}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1000)
-
-
-def report(work: str, ours: object, other: object = "", ratio: float | None = None) -> None:
-    print(f"| {work} | {ours} | {other} | {'' if ratio is None else f'{ratio:.1f}x'} |", flush=True)
-
-
-class Bench:
+class Speed(Bench):
     def __init__(self, work: Path, repeats: int) -> None:
-        self.work, self.repeats = work, repeats
-        self.store = ["--data-dir", work / "data"]
+        super().__init__(work, repeats)
         self.svm = [PYTHON, ROOT / "bench" / "peer_svm.py"]
-        shutil.rmtree(work / "data", ignore_errors=True)
         self.reference = self.cells(10_000, "--seed", "1")
+        self.train_ensemble = self.train(self.reference, "ensemble", "--method", "ensemble")
         run(*self.train(self.reference, "linear"))
 
     def cells(self, count: int, *flags: str) -> Path:
-        path = self.work / f"{count}{''.join(flags)}.h5ad"
-        if not path.exists():
-            partial = self.work / "partial.h5ad"
-            run(PYTHON, SHARED / "make_large.py", SHARED / "data/sets/pbmc_3k.h5ad", count, partial, *flags)
-            partial.rename(path)
-            os.sync()
-        return path
-
-    def train(self, cells: Path, method: str) -> Command:
-        return [CELLTAXA, "train", cells, "--labels", "cell_type", "--name", method, "--method", method, *self.store]
-
-    def annotate(self, cells: Path, model: str, *flags: object) -> Command:
-        where = [] if "--server" in flags else self.store
-        return [CELLTAXA, "annotate", cells, "--model", model, "--output", self.work / "out.csv", *where, *flags]
-
-    def in_turn(self, *commands: Command, before: Callable[[], None] = lambda: None) -> list[Cost]:
-        """Each command's median time and greatest memory, over rounds in which all of them run."""
-        rounds = []
-        for _ in range(self.repeats):
-            before()
-            rounds.append([cost_of(command) for command in commands])
-        return [
-            Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
-            for costs in zip(*rounds, strict=True)
-        ]
-
-    @contextmanager
-    def server(self) -> Iterator[tuple[str, int]]:
-        """The address and process id of a server on the benchmark's models."""
-        command = [str(word) for word in [CELLTAXA, "serve", "--listen", "127.0.0.1:0", "--json", *self.store]]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-            assert process.stdout
-            try:
-                yield json.loads(process.stdout.readline())["address"], process.pid
-            finally:
-                process.terminate()
+        return self.grown("pbmc_3k", count, *flags)
 
     def training(self) -> None:
         # A new folder each time, since a stored reference would not be stored again.
@@ -111,12 +43,12 @@ class Bench:
             ours, peer, read = self.in_turn(self.annotate(cells, "linear"), svm, reading)
             report(f"label 100,000 cells, {name}", ours, f"LinearSVC {peer}", peer.seconds / ours.seconds)
             report("the same, against reading and checking alone", ours, read, read.seconds / ours.seconds)
-            with self.server() as (address, _):
+            with self.serving() as (address, _):
                 ours, peer = self.in_turn(self.annotate(cells, "linear", "--server", address), svm)
             report("the same over TCP", ours, f"LinearSVC {peer}", peer.seconds / ours.seconds)
 
     def cores(self) -> None:
-        run(*self.train(self.reference, "ensemble"))
+        run(*self.train_ensemble)
         first, second = sorted(os.sched_getaffinity(0))[:2]
         for model, count in [("linear", 100_000), ("ensemble", 10_000)]:
             command = self.annotate(self.cells(count), model)
@@ -128,7 +60,7 @@ class Bench:
     def ensemble(self) -> None:
         singler = run("Rscript", ROOT / "bench" / "peer_singler.R", self.reference, self.cells(2_000))
         training, labelling = map(float, singler.split())
-        [ours] = self.in_turn(self.train(self.reference, "ensemble"))
+        [ours] = self.in_turn(self.train_ensemble)
         report("train the ensemble, 10,000 cells", ours, f"SingleR {training:.2f} s", training / ours.seconds)
         variants = {"all 30": (10_000, ""), "DE + Pearson": (100_000, "--base-classifier DE.pearson")}
         for name, (count, flags) in variants.items():
@@ -139,7 +71,7 @@ class Bench:
             )
 
     def latency(self) -> None:
-        with self.server() as (address, _):
+        with self.serving() as (address, _):
             probe = [CELLTAXA.parent / "bench" / "latency", address, "linear", self.cells(10_000)]
             empty, cell = map(float, run(*probe).split())
             report("one cell on a stream, p99", f"{cell:.0f} µs", f"empty call {empty:.0f} µs", cell / empty)
@@ -150,7 +82,7 @@ class Bench:
                     run(*command)
 
             atlas = self.annotate(self.cells(100_000), "linear", "--server", address)
-            job = self.train(self.reference, "ensemble")
+            job = self.train_ensemble
             load = [threading.Thread(target=repeat, args=[command]) for command in (atlas, job)]
             for thread in load:
                 thread.start()
@@ -169,28 +101,14 @@ class Bench:
         report(
             "label 2,000,000 cells; cells a second", large, f"100,000 cells {small}", 20 * small.seconds / large.seconds
         )
-        with self.server() as (address, server):
+        with self.serving() as (address, server):
             client = cost_of(self.annotate(self.cells(2_000_000), "linear", "--server", address))
-            peak = int(Path(f"/proc/{server}/status").read_text().split("VmHWM:")[1].split()[0]) / 1000
+            peak = peak_megabytes(server)
         report("the same over TCP", client, f"the server took {peak:.0f} MB")
         report("train, 2,000,000 cells", cost_of(self.train(self.cells(2_000_000), "linear")))
 
 
-def main() -> None:
-    parts = ["labelling", "training", "ensemble", "cores", "latency", "atlas"]
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=parts)
-    parser.add_argument("--work", type=Path, default=ROOT / "build" / "bench-inputs")
-    parser.add_argument("--repeats", type=int, default=3)
-    options = parser.parse_args()
-    require_shared()
-    run(ROOT / "scripts" / "install-packages", ROOT / "bench" / "packages.txt")
-    options.work.mkdir(parents=True, exist_ok=True)
-    bench = Bench(options.work, options.repeats)
-    print("| work | celltaxa | against | ratio |\n|---|---|---|---|")
-    for part in options.only or parts:
-        getattr(bench, part)()
-
-
 if __name__ == "__main__":
-    main()
+    Speed.main(
+        ["labelling", "training", "ensemble", "cores", "latency", "atlas"], "| work | celltaxa | against | ratio |"
+    )
