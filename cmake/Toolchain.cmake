@@ -22,6 +22,10 @@ if(CCACHE)
       env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
 endif()
 
+# The libraries are all the system's. In a build folder, CMake would end the
+# search path with an empty entry, which loads libraries from the current folder.
+set(CMAKE_SKIP_RPATH ON)
+
 find_program(MOLD mold)
 if(MOLD)
   add_link_options(-fuse-ld=mold)
