@@ -1,7 +1,7 @@
 celltaxa_library(formats
   SOURCES
     anndata_elements.cc anndata_frame.cc annotated_h5ad.cc cell_file.cc
-    cell_sorter.cc csv_writer.cc errors.cc features.cc file_parts.cc frame.cc
+    cell_sorter.cc csv_writer.cc errors.cc file_parts.cc frame.cc
     h5ad_reader.cc h5ad_writer.cc label_table.cc labels.cc layers.cc
     loom_reader.cc market_folder.cc market_reader.cc obs_appender.cc
     output_file.cc spill_file.cc tables.cc tenx_reader.cc text_matrix_reader.cc

@@ -20,6 +20,8 @@ namespace celltaxa {
 enum class GenesIn { kUnknown, kRows, kColumns };
 
 struct ReadOptions {
+  bool operator==(const ReadOptions&) const = default;
+
   // "X", "raw" or a layer's name. Empty picks the first usable matrix.
   std::string layer;
   // The genome to keep, which a file with several needs.

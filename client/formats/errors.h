@@ -4,11 +4,11 @@
 #define CELLTAXA_CLIENT_FORMATS_ERRORS_H_
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "core/base/quoting.h"
 #include "core/base/status.h"
 
 namespace celltaxa {
@@ -41,15 +41,6 @@ absl::Status SystemError(std::string_view action);
 absl::Status CheckMatrixSize(int64_t cells, int64_t features);
 
 absl::Status CheckUtf8(std::string_view text);
-
-// `text` with a replacement character for each byte that is not UTF-8.
-std::string ValidUtf8(std::string_view text);
-
-// A file's text in quotes for a message: short, and with no control codes.
-std::string Quoted(std::string_view text);
-
-// The first few names, quoted, for a message.
-std::string Listed(std::span<const std::string> names);
 
 }  // namespace celltaxa
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "client/formats/errors.h"
-#include "client/formats/features.h"
+#include "core/genes/features.h"
 #include "core/genes/gene_index.h"
 
 namespace celltaxa {
@@ -32,6 +32,19 @@ absl::Status KeepGenes(std::span<const int32_t> gene_of_feature,
   rows.genes.resize(kept);
   rows.values.resize(kept);
   return absl::OkStatus();
+}
+
+absl::StatusOr<ChosenGenes> GenesOf(const Frame& frame,
+                                    const ReadOptions& options) {
+  FeatureTable table = {.column_names = frame.Names()};
+  ASSIGN_OR_RETURN(table.index, frame.index.ReadAll());
+  table.read_column =
+      [&](const std::string& name) -> absl::StatusOr<std::vector<std::string>> {
+    ASSIGN_OR_RETURN(const Texts texts, frame.Open(name));
+    return texts.ReadAll();
+  };
+  return ChooseGenes(
+      table, {.gene_column = options.gene_column, .genome = options.genome});
 }
 
 class AssembledFile final : public CellFile {
@@ -111,8 +124,8 @@ absl::StatusOr<std::unique_ptr<CellFile>> AssembleCellFile(
                      "there is no layer {}; a {} file has only one matrix",
                      Quoted(options.layer), info.format);
   }
-  ASSIGN_OR_RETURN(ChosenGenes chosen,
-                   ChooseGenes(parts.features, options, info.notes));
+  ASSIGN_OR_RETURN(ChosenGenes chosen, GenesOf(parts.features, options));
+  info.notes.insert(info.notes.end(), chosen.notes.begin(), chosen.notes.end());
   info.cells = matrix.cells;
   info.genes = std::move(chosen.genes);
   info.columns = parts.cells.Names();

@@ -9,6 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "client/formats/errors.h"
 #include "client/formats/text/fields.h"
+#include "client/formats/text/orientation.h"
 #include "client/formats/text/text_table.h"
 
 namespace celltaxa {
@@ -27,9 +28,12 @@ struct LabelLayout {
   std::vector<std::string> names;
 };
 
-// The column that has the most distinct ids of cells, or -1.
-int FindIdColumn(const TextTable& table, RowOfId& cells) {
+// The columns that could hold the cells' ids: the one with the most of them,
+// and any other that has half as many and repeats none. Where ids are numbers,
+// a column of row numbers is among them.
+std::vector<int> ColumnsOfIds(const TextTable& table, RowOfId& cells) {
   std::vector<int64_t> found(table.width());
+  std::vector<bool> repeats(table.width());
   std::vector<int64_t> rows(table.rows());
   std::iota(rows.begin(), rows.end(), 0);
   for (int column = 0; column < table.width(); ++column) {
@@ -38,13 +42,23 @@ int FindIdColumn(const TextTable& table, RowOfId& cells) {
     for (const int64_t row : rows) {
       const auto cell = cells.find(table.at(row, column));
       if (cell == cells.end()) continue;
-      found[column] += std::exchange(cell->second, column) != column;
+      if (std::exchange(cell->second, column) != column) {
+        ++found[column];
+      } else {
+        repeats[column] = true;
+      }
     }
-    if (found[column] == std::ssize(cells)) break;
   }
   for (auto& [id, row] : cells) row = kNoRow;
   const auto best = std::ranges::max_element(found);
-  return *best == 0 ? -1 : static_cast<int>(best - found.begin());
+  std::vector<int> columns;
+  for (int column = 0; *best > 0 && column < table.width(); ++column) {
+    if (column == best - found.begin() ||
+        (!repeats[column] && 2 * found[column] >= *best)) {
+      columns.push_back(column);
+    }
+  }
+  return columns;
 }
 
 // The header is the first of the fullest rows above the first cell.
@@ -73,6 +87,35 @@ LabelLayout FindLayout(const TextTable& table, int id_column,
     layout.names.emplace_back(table.at(header, column));
   }
   return layout;
+}
+
+bool Agree(const TextTable& table, const LabelLayout& layout, int column) {
+  for (int64_t row = layout.first_row; row < table.rows(); ++row) {
+    if (table.at(row, column) != table.at(row, layout.id_column)) return false;
+  }
+  return true;
+}
+
+// Of columns that differ, only a heading can tell which has the ids.
+absl::StatusOr<LabelLayout> ChooseLayout(const TextTable& table,
+                                         std::span<const int> candidates,
+                                         const RowOfId& cells) {
+  const LabelLayout first = FindLayout(table, candidates.front(), cells);
+  if (std::ranges::all_of(candidates, [&](int column) {
+        return Agree(table, first, column);
+      })) {
+    return first;
+  }
+  std::vector<int> headed;
+  for (const int column : candidates) {
+    if (column < std::ssize(first.names) && NamesCellIds(first.names[column]))
+      headed.push_back(column);
+  }
+  if (headed.size() == 1) return FindLayout(table, headed.front(), cells);
+  return BadFile(
+      "its columns {} and {} could each hold the cells' ids; head the right "
+      "one cell_id, or remove the other",
+      candidates[0] + 1, candidates[1] + 1);
 }
 
 absl::StatusOr<int> DefaultLabelColumn(const TextTable& table,
@@ -186,15 +229,16 @@ absl::StatusOr<std::vector<Column>> JoinLabelTable(
   RowOfId cells(ids.size());
   for (const std::string& id : ids) cells[id] = kNoRow;
   cells.erase("");
-  const int id_column = FindIdColumn(table, cells);
-  if (id_column < 0) {
+  const std::vector<int> id_columns = ColumnsOfIds(table, cells);
+  if (id_columns.empty()) {
     return kInvalidArgument(
         "NO_SHARED_CELLS",
         "no column has the ids of the matrix's cells: the matrix "
         "has {}, and the table's last row starts with {}",
         Quoted(ids.back()), Quoted(table.at(table.rows() - 1, 0)));
   }
-  const LabelLayout layout = FindLayout(table, id_column, cells);
+  ASSIGN_OR_RETURN(const LabelLayout layout,
+                   ChooseLayout(table, id_columns, cells));
   ASSIGN_OR_RETURN(const std::vector<int> columns,
                    FindLabelColumns(table, layout, names));
   ASSIGN_OR_RETURN(const std::vector<int64_t> rows,

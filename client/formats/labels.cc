@@ -5,10 +5,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_replace.h"
 #include "client/formats/errors.h"
 #include "client/formats/label_table.h"
+#include "client/formats/text/text_table.h"
 
 namespace celltaxa {
 namespace {
@@ -98,9 +97,7 @@ void NestLevels(std::span<const Column> levels, Labels& labels) {
 void NoteLookAlikes(Labels& labels) {
   absl::flat_hash_map<std::string, const std::string*> seen;
   for (const std::string& label : labels.labels.levels) {
-    const std::string key = absl::StrReplaceAll(absl::AsciiStrToLower(label),
-                                                {{" ", ""}, {"\u00A0", ""}});
-    const auto [entry, is_new] = seen.try_emplace(key, &label);
+    const auto [entry, is_new] = seen.try_emplace(LookAlikeKey(label), &label);
     if (is_new) continue;
     labels.notes.push_back(
         fmt::format("the labels {} and {} differ only in spaces or letter "

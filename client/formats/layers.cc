@@ -9,14 +9,23 @@
 namespace celltaxa {
 namespace {
 
-// Layers of counts are the best stand-ins for X, and then those of logarithms.
-int LayerRank(const std::string& name) {
+// What a layer's name says of it, best first as a stand-in for X.
+enum class LayerKind { kCounts, kSpliced, kNormalised, kUnknown };
+
+LayerKind KindOfLayer(const std::string& name) {
   const std::string lower = absl::AsciiStrToLower(name);
-  const auto has = [&](const char* word) {
-    return lower.find(word) != std::string::npos;
+  const auto has = [&](std::initializer_list<const char*> words) {
+    return std::ranges::any_of(words, [&](const char* word) {
+      return lower.find(word) != std::string::npos;
+    });
   };
-  if (has("count") || has("raw") || has("umi")) return 0;
-  return has("log") || has("norm") || lower == "data" ? 1 : 2;
+  if (has({"unspliced", "ambiguous"})) return LayerKind::kUnknown;
+  if (has({"spliced"})) return LayerKind::kSpliced;
+  if (has({"count", "raw", "umi"}) || lower == "matrix")
+    return LayerKind::kCounts;
+  return has({"log", "norm", "cpm", "tpm"}) || lower == "data"
+             ? LayerKind::kNormalised
+             : LayerKind::kUnknown;
 }
 
 absl::Status AddOtherLayers(const hdf5::Node& root,
@@ -24,7 +33,7 @@ absl::Status AddOtherLayers(const hdf5::Node& root,
   if (!root.Has("layers")) return absl::OkStatus();
   ASSIGN_OR_RETURN(const hdf5::Node group, root.Child("layers"));
   ASSIGN_OR_RETURN(std::vector<std::string> names, group.Children());
-  std::ranges::stable_sort(names, {}, LayerRank);
+  std::ranges::stable_sort(names, {}, KindOfLayer);
   for (const std::string& name : names) {
     const bool taken = std::ranges::count(layers, name, &Layer::name) > 0;
     layers.push_back({taken ? "layers/" + name : name, "layers/" + name});
@@ -52,6 +61,7 @@ absl::StatusOr<Layer> FirstUsableLayer(const hdf5::Node& root,
                                        const std::vector<Layer>& layers,
                                        std::vector<std::string>& notes) {
   const Layer* scaled = nullptr;
+  std::vector<std::string> unknown;
   for (const Layer& layer : layers) {
     ASSIGN_OR_RETURN(const hdf5::Node node, root.Child(layer.matrix));
     // anndata writes None as a dataset with no extents.
@@ -60,6 +70,11 @@ absl::StatusOr<Layer> FirstUsableLayer(const hdf5::Node& root,
     ASSIGN_OR_RETURN(const bool is_scaled, hdf5::LooksScaled(node));
     if (is_scaled) {
       if (scaled == nullptr) scaled = &layer;
+      continue;
+    }
+    if (layer.matrix.starts_with("layers/") &&
+        KindOfLayer(layer.name) == LayerKind::kUnknown) {
+      unknown.push_back(layer.name);
       continue;
     }
     if (layer.name != "X") {
@@ -71,6 +86,13 @@ absl::StatusOr<Layer> FirstUsableLayer(const hdf5::Node& root,
                       Quoted(layer.name)));
     }
     return layer;
+  }
+  if (!unknown.empty()) {
+    return kInvalidArgument(
+        "LAYER_NOT_CHOSEN",
+        "X is absent or scaled, and no layer's name says that it has the "
+        "counts; choose one with --layer: {}",
+        Listed(unknown));
   }
   if (scaled != nullptr) return *scaled;
   return BadFile("there is no matrix: no X, raw or layer");

@@ -19,8 +19,9 @@ struct Layer {
 };
 
 // Returns the layer that the options name, among `main_layers` and those in the
-// group "layers". If they name none, it is the first that is not scaled, and a
-// note says so unless that is X. Sets the layer's name in `info`.
+// group "layers". If they name none, it is the first that is not scaled and is
+// named for expression values, and a note says so unless that is X. Sets the
+// layer's name in `info`.
 absl::StatusOr<Layer> ChooseLayer(const hdf5::Node& root,
                                   std::vector<Layer> main_layers,
                                   const ReadOptions& options, FileInfo& info);

@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "client/formats/errors.h"
 #include "client/formats/text/fields.h"
 #include "client/formats/text/text_table.h"
+#include "core/base/limits.h"
 
 namespace celltaxa {
 namespace {
@@ -58,7 +60,8 @@ absl::Status AddMarkerRow(MarkerRow row, v1::MarkerType& type) {
   if (!IsMissingValue(row["label"])) type.add_labels(row["label"]);
   if (IsMissingValue(row["threshold"])) return absl::OkStatus();
   float threshold = 0;
-  if (!absl::SimpleAtof(row["threshold"], &threshold)) {
+  if (!absl::SimpleAtof(absl::StrReplaceAll(row["threshold"], {{",", "."}}),
+                        &threshold)) {
     return BadFile("the threshold of {} is {}, and not a number such as 0.5",
                    Quoted(type.type()), Quoted(row["threshold"]));
   }
@@ -68,9 +71,14 @@ absl::Status AddMarkerRow(MarkerRow row, v1::MarkerType& type) {
 
 absl::StatusOr<v1::MarkersTrainOptions> ParseMarkerTable(
     const std::filesystem::path& path) {
-  ASSIGN_OR_RETURN(const TextTable table, TextTable::Read(path));
+  ASSIGN_OR_RETURN(const TextTable table,
+                   TextTable::Read(path, {.max_rows = kMaxTreeEdges}));
   const int64_t header = table.width() == 1 ? 0 : table.FirstFullRow();
-  ASSIGN_OR_RETURN(const auto columns, MarkerColumns(table, header));
+  ASSIGN_OR_RETURN(auto columns, MarkerColumns(table, header));
+  if (table.width() > std::ssize(columns) && !columns.front().empty() &&
+      table.StartsWithRowNumbers(header)) {
+    columns.emplace(columns.begin());
+  }
   v1::MarkersTrainOptions options;
   std::map<std::string, v1::MarkerType*> types;
   for (int64_t at = header + 1; at < table.rows(); ++at) {

@@ -7,6 +7,7 @@
 #include "client/formats/market_folder.h"
 #include "client/formats/readers.h"
 #include "client/formats/text/matrix_market.h"
+#include "client/formats/text/orientation.h"
 #include "client/formats/text/text_table.h"
 
 namespace celltaxa {
@@ -20,13 +21,24 @@ absl::StatusOr<SharedTable> ReadNameTable(const std::filesystem::path& path) {
       path.filename().native().find(".csv") != std::string::npos;
   ASSIGN_OR_RETURN(
       TextTable table,
-      InFile(path.filename(), TextTable::Read(path, is_csv ? ',' : '\t')));
+      InFile(path.filename(), TextTable::Read(path, {is_csv ? ',' : '\t'})));
   return std::make_shared<const TextTable>(std::move(table));
+}
+
+// Any other surplus row would shift every name by one.
+bool StartsWithHeader(const TextTable& table) {
+  if (table.rows() < 2) return table.rows() == 1;
+  const std::string_view first = table.at(0, 0);
+  return first.empty() || table.width(0) < table.width(1) ||
+         ((first == "0" || first == "V1") && table.at(1, 0) != "1" &&
+          table.at(1, 0) != "V2") ||
+         (NamesAnAxis(first) && !NamesAnAxis(table.at(1, 0)));
 }
 
 // Whether the table has a row for each of `count`, and perhaps a header.
 bool HasRowsFor(const TextTable& table, int64_t count) {
-  return table.rows() == count || table.rows() == count + 1;
+  return table.rows() == count ||
+         (table.rows() == count + 1 && StartsWithHeader(table));
 }
 
 Texts TableColumn(const SharedTable& table, int64_t first_row, int column) {
@@ -44,6 +56,10 @@ Frame FrameOfTable(const SharedTable& table, int64_t rows) {
   const int64_t first_row = table->rows() - rows;
   Frame frame = {TableColumn(table, first_row, 0)};
   if (first_row == 0) return frame;
+  if (table->width() > 1 && table->StartsWithRowNumbers(0) &&
+      (table->at(0, 0).empty() || table->width(0) < table->width())) {
+    frame.index = TableColumn(table, 1, 1);
+  }
   // R names no column for its row names.
   const int unnamed = table->width() == table->width(0) + 1 ? 1 : 0;
   for (int column = unnamed; column < table->width(); ++column) {
@@ -100,9 +116,9 @@ absl::StatusOr<FileParts> ReadMatrixMarketParts(
        {std::tuple(features, parts.matrix.features, files.features),
         std::tuple(barcodes, parts.matrix.cells, files.barcodes)}) {
     if (table->rows() == rows) continue;
-    parts.info.notes.push_back(fmt::format(
-        "{} has one row too many, so its first, {}, is taken for a header",
-        file.filename().native(), Quoted(table->at(0, 0))));
+    parts.info.notes.push_back(
+        fmt::format("the first row of {}, {}, is taken for a header",
+                    file.filename().native(), Quoted(table->at(0, 0))));
   }
   return parts;
 }

@@ -68,6 +68,7 @@ struct OutputFile::State {
   int descriptor = -1;
   // Whether `temporary` is ours, and has yet to become the target.
   bool pending = false;
+  size_t unsynced = 0;
 };
 
 OutputFile::OutputFile(std::unique_ptr<State> state)
@@ -119,6 +120,13 @@ absl::StatusOr<OutputFile> OutputFile::Create(
 const fs::path& OutputFile::temporary_path() const { return state_->temporary; }
 
 absl::Status OutputFile::Write(std::string_view bytes) {
+  constexpr size_t kWriteBackBytes = 1 << 20;
+  // The disk starts on it now, which leaves Commit little to wait for.
+  if (state_->unsynced >= kWriteBackBytes) {
+    sync_file_range(state_->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    state_->unsynced = 0;
+  }
+  state_->unsynced += bytes.size();
   while (!bytes.empty()) {
     const ssize_t written =
         write(state_->descriptor, bytes.data(), bytes.size());

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "client/formats/errors.h"
@@ -13,6 +15,7 @@
 #include "client/formats/text/line_reader.h"
 #include "client/formats/text/text_table.h"
 #include "core/base/limits.h"
+#include "core/genes/gene_names.h"
 
 namespace celltaxa {
 namespace {
@@ -24,16 +27,6 @@ struct PairColumns {
   int right = 1;
 };
 
-bool StartsWithRowNumbers(const TextTable& table, int64_t first_row) {
-  for (int64_t row = first_row; row < table.rows(); ++row) {
-    const std::string_view field = table.at(row, 0);
-    if (field.empty() || !std::ranges::all_of(field, absl::ascii_isdigit)) {
-      return false;
-    }
-  }
-  return true;
-}
-
 // The columns that hold names: neither empty, nor the row numbers that R and
 // pandas write first.
 std::vector<int> NameColumns(const TextTable& table, int64_t first_row) {
@@ -41,7 +34,7 @@ std::vector<int> NameColumns(const TextTable& table, int64_t first_row) {
   for (int column = 0; column < table.width(); ++column) {
     if (!table.IsBlank(column, first_row)) columns.push_back(column);
   }
-  if (columns.size() > 2 && StartsWithRowNumbers(table, first_row + 1)) {
+  if (columns.size() > 2 && table.StartsWithRowNumbers(first_row)) {
     columns.erase(columns.begin());
   }
   return columns;
@@ -78,7 +71,7 @@ std::optional<PairColumns> FindTreeHeader(const TextTable& table) {
     if (found.left < 0 || found.right < 0) continue;
     // R names no column for its row names.
     if (table.width() == table.width(row) + 1 &&
-        StartsWithRowNumbers(table, row + 1)) {
+        table.StartsWithRowNumbers(row)) {
       ++found.left;
       ++found.right;
     }
@@ -87,9 +80,32 @@ std::optional<PairColumns> FindTreeHeader(const TextTable& table) {
   return std::nullopt;
 }
 
+// A parent that is spelt in two ways would split its branch in two.
+absl::Status CheckParentsSpeltOnce(std::span<const v1::TreeEdge> edges) {
+  absl::flat_hash_map<std::string, std::string> parents;
+  for (const v1::TreeEdge& edge : edges) {
+    if (edge.parent() != edge.child())
+      parents.try_emplace(LookAlikeKey(edge.parent()), edge.parent());
+  }
+  for (const v1::TreeEdge& edge : edges) {
+    for (const std::string& name : {edge.parent(), edge.child()}) {
+      const auto parent = parents.find(LookAlikeKey(name));
+      if (parent == parents.end() || parent->second == name) continue;
+      // As "Beta" above "beta", which is a node's child and not itself.
+      if (name == edge.child() && parent->second == edge.parent()) continue;
+      return BadFile(
+          "{} and {} differ only in spaces or letter case; spell the node in "
+          "one way",
+          Quoted(parent->second), Quoted(name));
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::vector<v1::TreeEdge>> ParseTree(
     const std::filesystem::path& path) {
-  ASSIGN_OR_RETURN(const TextTable table, TextTable::Read(path));
+  ASSIGN_OR_RETURN(const TextTable table,
+                   TextTable::Read(path, {.max_rows = kMaxTreeEdges}));
   std::optional<PairColumns> columns = FindTreeHeader(table);
   if (!columns) {
     ASSIGN_OR_RETURN(columns, OnlyPair(table, "parent and child"));
@@ -113,6 +129,7 @@ absl::StatusOr<std::vector<v1::TreeEdge>> ParseTree(
     edge.set_child(std::string(child));
   }
   if (edges.empty()) return BadFile("it has no rows of parent and child");
+  RETURN_IF_ERROR(CheckParentsSpeltOnce(edges));
   return edges;
 }
 
@@ -177,6 +194,14 @@ absl::Status AddPairs(const TextTable& table, v1::GeneMap& map) {
       table.at(columns.first_row, 2) == "Gene Expression";
   // Its ids may be numbers, but not of rows.
   if (is_features_file) columns = {columns.first_row, 0, 1};
+  // As BioMart lists a gene's id, and then the same with its version.
+  const int64_t last = table.rows() - 1;
+  if (!is_features_file && table.width() > columns.right + 1 &&
+      IsStableId(table.at(last, columns.left)) &&
+      WithoutVersion(table.at(last, columns.left)) ==
+          WithoutVersion(table.at(last, columns.right))) {
+    ++columns.right;
+  }
   for (int64_t row = columns.first_row; row < table.rows(); ++row) {
     if (is_features_file && table.at(row, 2) != "Gene Expression") continue;
     RETURN_IF_ERROR(AddPair(table.at(row, columns.left),
@@ -191,7 +216,7 @@ absl::StatusOr<v1::GeneMap> ParseGeneMap(const std::filesystem::path& path) {
   if (IsAnnotation(lines.Peek())) {
     RETURN_IF_ERROR(AddAnnotation(lines, map));
   } else {
-    ASSIGN_OR_RETURN(const TextTable table, TextTable::Read(path));
+    ASSIGN_OR_RETURN(const TextTable table, TextTable::Read(lines));
     RETURN_IF_ERROR(AddPairs(table, map));
   }
   if (map.left().empty()) return BadFile("it pairs no gene names");
@@ -200,7 +225,8 @@ absl::StatusOr<v1::GeneMap> ParseGeneMap(const std::filesystem::path& path) {
 
 absl::StatusOr<std::vector<v1::OntologyTerm>> ParseOntology(
     const std::filesystem::path& path) {
-  ASSIGN_OR_RETURN(const TextTable table, TextTable::Read(path));
+  ASSIGN_OR_RETURN(const TextTable table,
+                   TextTable::Read(path, {.max_rows = kMaxTreeEdges}));
   ASSIGN_OR_RETURN(const PairColumns columns, FirstPair(table, "label and id"));
   std::vector<v1::OntologyTerm> terms;
   for (int64_t row = columns.first_row; row < table.rows(); ++row) {
@@ -224,13 +250,19 @@ absl::StatusOr<std::vector<v1::OntologyTerm>> ParseOntology(
 
 absl::StatusOr<std::vector<v1::LabelMapping>> ParseLabelMap(
     const std::filesystem::path& path) {
-  ASSIGN_OR_RETURN(const TextTable table, TextTable::Read(path));
-  ASSIGN_OR_RETURN(const PairColumns columns,
-                   OnlyPair(table, "label and type"));
-  // A header is read as a row, which maps a label that no model has.
+  ASSIGN_OR_RETURN(const TextTable table,
+                   TextTable::Read(path, {.max_rows = kMaxLabelMapRows}));
+  ASSIGN_OR_RETURN(PairColumns columns, OnlyPair(table, "label and type"));
+  // Any other header is read as a row, which maps a label that no model has.
+  const int64_t top = columns.first_row;
+  const std::string header = HeaderKey(table.at(top, table.width(top) - 2)) +
+                             "," +
+                             HeaderKey(table.at(top, table.width(top) - 1));
+  if (header == "type,label") std::swap(columns.left, columns.right);
+  if (header == "type,label" || header == "label,type") ++columns.first_row;
   std::vector<v1::LabelMapping> rows;
   for (int64_t row = columns.first_row; row < table.rows(); ++row) {
-    if (table.at(row, columns.right).empty()) continue;
+    if (IsMissingValue(table.at(row, columns.right))) continue;
     v1::LabelMapping& mapping = rows.emplace_back();
     mapping.set_label(std::string(table.at(row, columns.left)));
     mapping.set_type(std::string(table.at(row, columns.right)));

@@ -3,11 +3,11 @@
 #include <vector>
 
 #include "client/formats/errors.h"
-#include "client/formats/features.h"
 #include "client/formats/hdf5/matrices.h"
 #include "client/formats/hdf5/numbers.h"
 #include "client/formats/hdf5/texts.h"
 #include "client/formats/readers.h"
+#include "core/genes/features.h"
 
 namespace celltaxa {
 namespace {

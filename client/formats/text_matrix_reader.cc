@@ -14,6 +14,7 @@
 #include "client/formats/text/line_reader.h"
 #include "client/formats/text/matrix_layout.h"
 #include "client/formats/text/number_parser.h"
+#include "client/formats/text/orientation.h"
 
 namespace celltaxa {
 namespace {
@@ -52,9 +53,11 @@ class RowParser {
     for (size_t i = 0; i < texts_.size(); ++i) {
       RETURN_IF_ERROR(TakeNumbers(numbers_before_[i]));
       ASSIGN_OR_RETURN(const std::string_view text, TakeField());
-      if (text_fields_[i] == 0 && (text == "Total" || text == "TOTAL")) {
+      if (text_fields_[i] == 0 && NamesAFact(text)) {
         return BadFile(
-            "a row of totals is neither a gene nor a cell; remove it");
+            "the row {} has totals or the like, and is neither a gene nor a "
+            "cell; remove it",
+            Quoted(text));
       }
       texts_[i].Add(i > 0 && IsMissingValue(text) ? ""
                                                   : WithoutFormulaEscape(text));

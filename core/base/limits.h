@@ -15,6 +15,9 @@ inline constexpr int kMaxGeneMapPairs = 1'000'000;
 // Distinct labels of a reference.
 inline constexpr int kMaxTypes = 2'000;
 inline constexpr int kMaxTreeNodes = 2 * kMaxTypes;
+// The whole Cell Ontology has about 3,000 terms.
+inline constexpr int kMaxTreeEdges = 100'000;
+inline constexpr int kMaxLabelMapRows = 10 * kMaxTypes;
 // Types times genes, which training holds in memory several times over.
 inline constexpr int64_t kMaxTypeGenes = 80'000'000;
 // Bytes of a gene's name, a label or a donor's name.

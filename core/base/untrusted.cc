@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "core/base/turns.h"
 #include "google/protobuf/io/coded_stream.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/wire_format_lite.h"
@@ -11,6 +12,13 @@ namespace {
 
 namespace io = google::protobuf::io;
 using google::protobuf::internal::WireFormatLite;
+
+constexpr size_t kLargeMessageBytes = 128 << 10;
+
+Turns& ParsingTurns() {
+  static Turns& turns = *new Turns(4);
+  return turns;
+}
 
 // Takes one from `left` for each part. False at the first thing that is wrong,
 // or when none is left.
@@ -48,6 +56,14 @@ bool HasTooManyParts(io::ZeroCopyInputStream& input, int64_t size,
   io::CodedInputStream coded(&input);
   int64_t left = kMaxMessageParts;
   return !CountParts(coded, type, left);
+}
+
+ParsingTurn::ParsingTurn(size_t size) : taken_(size > kLargeMessageBytes) {
+  if (taken_) ParsingTurns().lock();
+}
+
+ParsingTurn::~ParsingTurn() {
+  if (taken_) ParsingTurns().unlock();
 }
 
 bool ParseUntrusted(std::string_view bytes,

@@ -20,6 +20,19 @@ inline constexpr int64_t kMaxMessageParts = 4'000'000;
 bool HasTooManyParts(google::protobuf::io::ZeroCopyInputStream& input,
                      int64_t size, const google::protobuf::Descriptor& type);
 
+// Hold one to parse a message of `size` bytes. Only a few large ones are parsed
+// at once, since their memory cannot be counted until they have been.
+class ParsingTurn {
+ public:
+  explicit ParsingTurn(size_t size);
+  ParsingTurn(const ParsingTurn&) = delete;
+  ParsingTurn& operator=(const ParsingTurn&) = delete;
+  ~ParsingTurn();
+
+ private:
+  bool taken_;
+};
+
 // False if `bytes` are no such message, or have too many parts.
 bool ParseUntrusted(std::string_view bytes, google::protobuf::Message& message);
 

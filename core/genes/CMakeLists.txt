@@ -1,3 +1,4 @@
 celltaxa_library(genes
-  SOURCES gene_index.cc gene_lookup.cc gene_maps.cc gene_match.cc gene_names.cc
+  SOURCES features.cc gene_index.cc gene_lookup.cc gene_maps.cc gene_match.cc
+    gene_names.cc
   DEPS base messages_proto)

@@ -21,11 +21,13 @@ int32_t FindName(const Map& map, const Name& name) {
   return entry == map.end() ? kNoGene : entry->second;
 }
 
-}  // namespace
-
-std::string UpperCase(std::string_view symbol) {
-  return absl::AsciiStrToUpper({symbol.data(), symbol.size()});
+std::string LooseKey(std::string_view symbol) {
+  std::string key(symbol);
+  for (char& c : key) c = c == '.' || c == '_' ? '-' : absl::ascii_toupper(c);
+  return key;
 }
+
+}  // namespace
 
 GeneNames::GeneNames(const v1::GeneList& columns)
     : ids(columns.ids().begin(), columns.ids().end()),
@@ -47,12 +49,12 @@ GeneNames::GeneNames(const v1::GeneList& columns)
 
 GeneLookup::GeneLookup(const GeneIndex& model) : names_(model.columns()) {
   by_symbol_.reserve(model.size());
-  by_upper_case_.reserve(model.size());
+  by_loose_key_.reserve(model.size());
   for (int column = 0; column < names_.size(); ++column) {
     const int32_t gene = model.gene_of_column()[column];
     AddName(names_.ids[column], gene, by_id_);
     AddName(names_.symbols[column], gene, by_symbol_);
-    AddName(UpperCase(names_.symbols[column]), gene, by_upper_case_);
+    AddName(LooseKey(names_.symbols[column]), gene, by_loose_key_);
   }
 }
 
@@ -65,7 +67,7 @@ int32_t GeneLookup::BySymbol(std::string_view symbol) const {
 }
 
 int32_t GeneLookup::ByAnyCase(std::string_view symbol) const {
-  return FindName(by_upper_case_, UpperCase(symbol));
+  return FindName(by_loose_key_, LooseKey(symbol));
 }
 
 }  // namespace celltaxa

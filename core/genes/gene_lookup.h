@@ -35,16 +35,15 @@ class GeneLookup {
 
   int32_t ById(std::string_view id) const;
   int32_t BySymbol(std::string_view symbol) const;
+  // Also takes '.' and '_' for '-', as R and Seurat rewrite them.
   int32_t ByAnyCase(std::string_view symbol) const;
 
  private:
   GeneNames names_;
   absl::flat_hash_map<std::string_view, int32_t> by_id_;
   absl::flat_hash_map<std::string_view, int32_t> by_symbol_;
-  absl::flat_hash_map<std::string, int32_t> by_upper_case_;
+  absl::flat_hash_map<std::string, int32_t> by_loose_key_;
 };
-
-std::string UpperCase(std::string_view symbol);
 
 }  // namespace celltaxa
 

@@ -12,11 +12,6 @@ namespace {
 // A name with more partners, such as Y_RNA, says nothing about any of them.
 constexpr size_t kMostPartners = 8;
 
-// "ENSMUSG" for a mouse id.
-std::string_view IdPrefix(std::string_view id) {
-  return id.substr(0, id.find_first_of("0123456789"));
-}
-
 }  // namespace
 
 absl::StatusOr<GeneAliases> GeneAliases::Create(

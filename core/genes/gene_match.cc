@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "core/base/status.h"
 #include "core/genes/gene_lookup.h"
@@ -75,8 +76,10 @@ class Matcher {
 
   int32_t BySymbol(int column) const {
     const std::string_view symbol = query_.symbols[column];
-    const int32_t gene = lookup_.BySymbol(symbol);
-    return gene != kNoGene ? gene : lookup_.ById(symbol);
+    int32_t gene = lookup_.BySymbol(symbol);
+    if (gene == kNoGene) gene = lookup_.ById(symbol);
+    // The column that was taken for the symbols may hold descriptions.
+    return gene != kNoGene ? gene : lookup_.BySymbol(query_.ids[column]);
   }
 
   std::vector<std::string_view> AliasesOf(int column) const {
@@ -169,6 +172,37 @@ bool MostlyGiven(const std::vector<std::string_view>& names) {
   return 2 * std::ranges::count(names, "") < std::ssize(names);
 }
 
+// That of most of the ids, such as "ENSDARG", if they are Ensembl's.
+std::string_view EnsemblPrefix(const GeneNames& names) {
+  absl::flat_hash_map<std::string_view, int> counts;
+  for (const std::string_view id : names.ids) {
+    if (id.starts_with("ENS") && IsStableId(id) &&
+        2 * ++counts[IdPrefix(id)] > names.size())
+      return IdPrefix(id);
+  }
+  return {};
+}
+
+// What shows that the two are of different species, or an empty string.
+std::string SpeciesDifference(const Matcher& matcher,
+                              const v1::GeneMatchReport& report) {
+  if (2 * matcher.crossings() > report.shared_genes()) {
+    return fmt::format("{}, and {} symbols differ in that way",
+                       matcher.crossing_example(), matcher.crossings());
+  }
+  // Other species have symbols in capitals too, or all in lower case.
+  const std::string_view model = EnsemblPrefix(matcher.model_names());
+  const std::string_view query = EnsemblPrefix(matcher.query_names());
+  const int by_spelling =
+      report.by_case() + (model.empty() ? 0 : report.by_symbol());
+  if (query.empty() || query == (model.empty() ? "ENSG" : model) ||
+      2 * by_spelling <= report.shared_genes())
+    return "";
+  return fmt::format("the query's ids start with {}, and the model's {}", query,
+                     model.empty() ? "symbols are in another letter case"
+                                   : fmt::format("with {}", model));
+}
+
 const char* LikelyCause(const GeneNames& model, const GeneNames& query) {
   if (query.row_numbers) {
     return "The query has row numbers in place of gene names; name the column "
@@ -197,13 +231,14 @@ absl::StatusOr<GeneMatch> MatchGenes(const GeneIndex& model,
   GeneMatch match = matcher.Run();
 
   const int shared = match.report.shared_genes();
-  if (!options.across_species() && 2 * matcher.crossings() > shared) {
+  const std::string difference = SpeciesDifference(matcher, match.report);
+  if (!options.across_species() && !difference.empty()) {
     return kFailedPrecondition(
         "SPECIES_MISMATCH",
         "the query and the model seem to be of different species, such as "
-        "mouse and human: {}, and {} symbols differ in that way. To go across "
+        "mouse and human: {}. To go across "
         "species, give --across-species or a --gene-map of orthologs",
-        matcher.crossing_example(), matcher.crossings());
+        difference);
   }
   const int by_chance = static_cast<int>(
       kChanceOverlap * std::min(model.size(), ColumnCount(query)));

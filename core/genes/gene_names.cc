@@ -33,6 +33,10 @@ bool IsStableId(std::string_view name) {
          stem.size() - number >= kFewestDigits && IsNumber(stem.substr(number));
 }
 
+std::string_view IdPrefix(std::string_view id) {
+  return id.substr(0, id.find_first_of(kDigits));
+}
+
 std::string_view WithoutVersion(std::string_view name) {
   return IsStableId(name) ? name.substr(0, name.find('.')) : name;
 }

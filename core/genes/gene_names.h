@@ -13,6 +13,9 @@ namespace celltaxa {
 // FlyBase's, with or without a version.
 bool IsStableId(std::string_view name);
 
+// "ENSMUSG" for a mouse gene's id.
+std::string_view IdPrefix(std::string_view id);
+
 // A stable id without its version. Other names stay whole, since the ".1" of
 // the symbol AL627309.1 is part of it.
 std::string_view WithoutVersion(std::string_view name);

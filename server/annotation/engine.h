@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "celltaxa/v1/annotation_service.pb.h"
+#include "core/base/turns.h"
 #include "core/model/bound_model.h"
 #include "server/annotation/cache.h"
 #include "server/registry/model_names.h"
 #include "server/runtime/metrics.h"
-#include "server/runtime/turns.h"
 
 namespace celltaxa {
 

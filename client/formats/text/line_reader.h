@@ -3,10 +3,10 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <future>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -33,22 +33,19 @@ class LineReader {
   absl::Status AtLine(const absl::Status& error) const;
 
  private:
-  struct Closer {
-    void operator()(gzFile_s* file) const;
-  };
-
   LineReader() = default;
 
   // Reads on, keeping what is unconsumed. False if there was nothing more.
   bool Fill();
   std::string_view Unconsumed() const {
-    return {buffer_.data() + begin_, end_ - begin_};
+    return std::string_view(buffer_).substr(begin_);
   }
 
-  std::unique_ptr<gzFile_s, Closer> file_;
-  std::vector<char> buffer_;
+  std::shared_ptr<gzFile_s> file_;
+  // The next block, which another thread inflates while this one is parsed.
+  std::future<absl::StatusOr<std::string>> ahead_;
+  std::string buffer_;
   size_t begin_ = 0;
-  size_t end_ = 0;
   char line_end_ = '\n';
   int64_t line_number_ = 0;
   absl::Status status_;

@@ -1,6 +1,7 @@
 #include "client/formats/text/matrix_layout.h"
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "client/formats/errors.h"
@@ -90,34 +91,46 @@ void FindTextColumns(std::span<const SampleRow> rows, MatrixLayout& layout) {
       commas_over_points += with_comma - with_point;
     }
   }
-  for (const int balance : words_over_numbers) {
-    layout.is_text.push_back(balance > 0);
+  for (size_t i = 0; i < layout.names.size(); ++i) {
+    layout.is_text.push_back(words_over_numbers[i] > 0 ||
+                             NamesAFact(layout.names[i]));
   }
-  // Beside other delimiters, a comma may as well part thousands.
-  if (layout.delimiter == ';' && commas_over_points > 0) {
+  if (commas_over_points > 0 && layout.delimiter != ',')
     layout.decimal_mark = ',';
-  }
 }
 
-// Spreadsheets that part fields by semicolons part thousands by points.
-absl::Status CheckPointsAreDecimal(std::span<const SampleRow> rows) {
+// Fails if every number with the decimal mark could as well have it between
+// thousands, as a spreadsheet writes 1.203 or 1,203. Beside semicolons a comma
+// is decimal, and beside commas a point is.
+absl::Status CheckMarkIsDecimal(std::span<const SampleRow> rows,
+                                const MatrixLayout& layout) {
+  const char mark = layout.decimal_mark;
+  if (layout.delimiter == (mark == ',' ? ';' : ',')) return absl::OkStatus();
   absl::Status doubt;
   for (const SampleRow& row : rows) {
     for (const std::string& field : row.fields) {
-      const size_t point = field.find('.');
-      if (point == std::string::npos || !IsNumberField(field)) continue;
-      if (field.size() != point + 4 || point > 3 || field[0] == '0') {
+      const size_t at = field.find(mark);
+      if (at == std::string::npos || !IsNumberField(field, mark)) continue;
+      if (field.size() != at + 4 || at > 3 || field[0] == '0')
         return absl::OkStatus();
-      }
       if (doubt.ok()) {
         doubt = BadFile(
-            "line {}: the point in {} may part thousands or decimals; save it "
+            "line {}: the mark in {} may part thousands or decimals; save it "
             "without thousands separators, or with commas between fields",
             row.line, Quoted(field));
       }
     }
   }
   return doubt;
+}
+
+// Cells and genes may be named by numbers, but each by its own.
+bool LooksLikeValues(std::span<const std::string_view> names) {
+  return std::ranges::all_of(names,
+                             [](std::string_view name) {
+                               return IsNumberField(std::string(name));
+                             }) &&
+         std::set(names.begin(), names.end()).size() < names.size();
 }
 
 }  // namespace
@@ -137,10 +150,8 @@ absl::StatusOr<MatrixLayout> DetectLayout(std::string_view sample) {
   if (layout.names.size() + 1 == width) {
     layout.names.emplace(layout.names.begin());
   }
-  if (layout.delimiter == ';') {
-    RETURN_IF_ERROR(CheckPointsAreDecimal(rows.subspan(1)));
-  }
   FindTextColumns(rows.subspan(1), layout);
+  RETURN_IF_ERROR(CheckMarkIsDecimal(rows.subspan(1), layout));
   // Rows may be named by numbers.
   if (layout.names[0].empty() || NamesAnAxis(layout.names[0])) {
     layout.is_text[0] = true;
@@ -155,6 +166,11 @@ absl::StatusOr<MatrixLayout> DetectLayout(std::string_view sample) {
         "UNSUPPORTED_FORMAT",
         "it is no matrix: split at {}, most of its columns are not numbers",
         layout.delimiter == '\t' ? "tabs" : Quoted({&layout.delimiter, 1}));
+  }
+  if (LooksLikeValues(column_names)) {
+    return BadFile(
+        "its first row has values, where it needs a header that names the "
+        "columns");
   }
   std::vector<std::string_view> row_names;
   for (const SampleRow& row : rows.subspan(1)) {

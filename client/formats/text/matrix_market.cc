@@ -1,7 +1,6 @@
 #include "client/formats/text/matrix_market.h"
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <string>
 #include <utility>
@@ -29,13 +28,19 @@ bool TakeValue(std::string_view& text, float& value) {
   return length > 0;
 }
 
-bool TakeWhole(std::string_view& text, int64_t& value) {
-  const auto [end, error] =
-      std::from_chars(text.data(), text.data() + text.size(), value);
-  text.remove_prefix(end - text.data());
+inline bool TakeWhole(std::string_view& text, int64_t& value) {
+  // Several times quicker than std::from_chars in GCC 12.
+  constexpr size_t kMostDigits = 18;
+  size_t digits = 0;
+  for (value = 0; digits < std::min(text.size(), kMostDigits) &&
+                  absl::ascii_isdigit(text[digits]);
+       ++digits) {
+    value = 10 * value + (text[digits] - '0');
+  }
+  text.remove_prefix(digits);
   const bool ends = text.empty() || text[0] == ' ' || text[0] == '\t';
   SkipBlanks(text);
-  return error == std::errc() && ends && value >= 0;
+  return digits > 0 && ends;
 }
 
 // The next line that is neither blank nor a comment.

@@ -70,6 +70,27 @@ bool NamesAnAxis(std::string_view field) {
          (!is_numbered && (SpeaksOfGenes(field) || SpeaksOfCells(field)));
 }
 
+bool NamesCellIds(std::string_view field) {
+  constexpr std::string_view kWords[] = {"barcode",     "barcodes", "cell",
+                                         "cellbarcode", "cellid",   "cellids",
+                                         "cellname",    "cells",    "id"};
+  return std::ranges::count(kWords, HeaderKey(field)) > 0;
+}
+
+bool NamesAFact(std::string_view field) {
+  constexpr std::string_view kWords[] = {
+      "assignedcluster", "cluster", "clusters",       "end",     "genelength",
+      "grandtotal",      "leiden",  "length",         "louvain", "ngene",
+      "ngenes",          "numi",    "seuratclusters", "start",   "total"};
+  constexpr std::string_view kStarts[] = {"ncount",     "nfeature", "ngenesby",
+                                          "pctcounts",  "percent",  "rnasnnres",
+                                          "totalcounts"};
+  const std::string key = HeaderKey(field);
+  return std::ranges::count(kWords, key) > 0 ||
+         std::ranges::any_of(
+             kStarts, [&](auto start) { return key.starts_with(start); });
+}
+
 GenesIn GuessOrientation(std::string_view corner,
                          std::span<const std::string_view> row_names,
                          std::span<const std::string_view> column_names) {

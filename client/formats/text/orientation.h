@@ -14,6 +14,13 @@ namespace celltaxa {
 // the rows and is no gene or cell itself.
 bool NamesAnAxis(std::string_view field);
 
+// Whether it is such as "cell_id" or "barcode".
+bool NamesCellIds(std::string_view field);
+
+// Whether it is such as "Total", "nCount_RNA" or "Length": numbers about the
+// genes or the cells, which are neither themselves.
+bool NamesAFact(std::string_view field);
+
 // `corner` heads the row names. kUnknown if nothing speaks for either way.
 GenesIn GuessOrientation(std::string_view corner,
                          std::span<const std::string_view> row_names,

@@ -3,20 +3,26 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
 #include "client/formats/csv_writer.h"
-#include "client/formats/errors.h"
 #include "client/formats/text/fields.h"
-#include "client/formats/text/line_reader.h"
 
 namespace celltaxa {
 
 absl::StatusOr<TextTable> TextTable::Read(const std::filesystem::path& path,
-                                          std::optional<char> delimiter) {
+                                          const TableOptions& options) {
+  ASSIGN_OR_RETURN(LineReader lines, LineReader::Open(path));
+  return Read(lines, options);
+}
+
+absl::StatusOr<TextTable> TextTable::Read(LineReader& lines,
+                                          const TableOptions& options) {
+  constexpr int kRowsAbove = 20;
   constexpr size_t kMaxTableBytes = size_t{1} << 30;
   constexpr int kMaxTableColumns = 2'000;
-  ASSIGN_OR_RETURN(LineReader lines, LineReader::Open(path));
-  FieldSplitter splitter(delimiter ? *delimiter
-                                   : DetectDelimiter(lines.Peek()));
+  FieldSplitter splitter(options.delimiter ? *options.delimiter
+                                           : DetectDelimiter(lines.Peek()));
   TextTable table;
   absl::StatusOr<bool> complete = true;
   for (std::string_view line; lines.Next(line);) {
@@ -29,6 +35,10 @@ absl::StatusOr<TextTable> TextTable::Read(const std::filesystem::path& path,
     }
     table.first_field_.push_back(table.field_begin_.size() - 1);
     table.width_ = std::max(table.width_, table.width(table.rows() - 1));
+    if (table.rows() > options.max_rows + kRowsAbove) {
+      return kResourceExhausted(
+          "FILE_TOO_LARGE", "such a table may have {} rows", options.max_rows);
+    }
     if (table.width_ > kMaxTableColumns ||
         table.bytes_.size() + 4 * table.field_begin_.size() > kMaxTableBytes) {
       return kResourceExhausted(
@@ -56,6 +66,20 @@ bool TextTable::IsBlank(int column, int64_t first_row) const {
   return true;
 }
 
+bool TextTable::StartsWithRowNumbers(int64_t header) const {
+  const bool headed = !at(header, 0).empty() && width(header) == width();
+  int64_t last = 0;
+  for (int64_t row = header + 1; row < rows(); ++row) {
+    int64_t number = 0;
+    if (!absl::SimpleAtoi(std::string(at(row, 0)), &number) || number < 0 ||
+        (headed && row > header + 1 && number - 1 != last)) {
+      return false;
+    }
+    last = number;
+  }
+  return true;
+}
+
 int64_t TextTable::FirstFullRow() const {
   for (int64_t row = 0; row < rows(); ++row) {
     int filled = 0;
@@ -73,6 +97,11 @@ std::string HeaderKey(std::string_view name) {
     if (absl::ascii_isalnum(c)) key += absl::ascii_tolower(c);
   }
   return key;
+}
+
+std::string LookAlikeKey(const std::string& label) {
+  return absl::StrReplaceAll(absl::AsciiStrToLower(label),
+                             {{" ", ""}, {"\u00A0", ""}});
 }
 
 }  // namespace celltaxa

@@ -9,15 +9,26 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/formats/errors.h"
+#include "client/formats/text/line_reader.h"
 
 namespace celltaxa {
+
+struct TableOptions {
+  // Detected if absent.
+  std::optional<char> delimiter;
+  // Not counting a header and a title.
+  int64_t max_rows = kMaxFileCells;
+};
 
 // A delimited text file in memory, without its blank rows.
 class TextTable {
  public:
-  // Detects the delimiter unless given one. Errors do not name the file.
+  // Errors do not name the file.
   static absl::StatusOr<TextTable> Read(const std::filesystem::path& path,
-                                        std::optional<char> delimiter = {});
+                                        const TableOptions& options = {});
+  static absl::StatusOr<TextTable> Read(LineReader& lines,
+                                        const TableOptions& options = {});
 
   int64_t rows() const { return std::ssize(first_field_) - 1; }
   // Up to the row's last field that is not empty.
@@ -31,6 +42,10 @@ class TextTable {
 
   // Whether the column is empty from `first_row` down.
   bool IsBlank(int column, int64_t first_row) const;
+
+  // Whether the first column, below `header`, has the row numbers that R and
+  // pandas write: whole numbers that either have no heading or count up by one.
+  bool StartsWithRowNumbers(int64_t header) const;
 
   // The first row that is no title or comment: it has two fields, and does not
   // start with '#'. rows() if there is none.
@@ -47,6 +62,9 @@ class TextTable {
 
 // `name` in lower case with only its letters and digits, for comparing headers.
 std::string HeaderKey(std::string_view name);
+
+// The same for labels that differ only in spaces or letter case.
+std::string LookAlikeKey(const std::string& label);
 
 }  // namespace celltaxa
 

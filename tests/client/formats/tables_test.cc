@@ -71,6 +71,16 @@ TEST_F(TablesTest, JoinsLabelsByIdHoweverTheyAreSaved) {
   }
 }
 
+TEST_F(TablesTest, DoesNotTakeRowNumbersForNumberedCells) {
+  for (const char* table : {",cell_id,type\n0,2,C\n1,0,A\n2,1,B\n",
+                            ",cell_id,type\n2,0,A\n0,1,B\n1,2,C\n"}) {
+    ASSERT_OK_AND_ASSIGN(const Labels labels, Join(table, "", "0,1,2"));
+    EXPECT_THAT(LabelTexts(labels), ElementsAre("A", "B", "C")) << table;
+  }
+  EXPECT_THAT(Join("a,b,type\n0,2,C\n1,0,A\n2,1,B\n", "", "0,1,2"),
+              FailsWith("BAD_FILE", "columns 1 and 2"));
+}
+
 TEST_F(TablesTest, PointsOutLabelsThatLookAlike) {
   ASSERT_OK_AND_ASSIGN(const Labels labels,
                        Join("c1,CD4 T\nc2,CD4\u00A0t\nc3,B\n"));
@@ -122,6 +132,30 @@ TEST_F(TablesTest, ReadsTrees) {
   }
   EXPECT_THAT(ReadTreeTable(TableOf("a,b,c\nd,e,f\n")),
               FailsWith("BAD_FILE", "two columns"));
+  EXPECT_THAT(ReadTreeTable(TableOf("T,CD4 T\nt,CD8 T\n")),
+              FailsWith("BAD_FILE", "letter case"));
+}
+
+TEST_F(TablesTest, ReadsLabelMaps) {
+  for (const char* table : {"B cells,B\nT,NA\n", "Type;Label\nB;B cells\n",
+                            "label type\n7 \"B cells\" B\n"}) {
+    ASSERT_OK_AND_ASSIGN(const auto rows, ReadLabelMap(TableOf(table)));
+    ASSERT_EQ(rows.size(), 1) << table;
+    EXPECT_EQ(rows[0].ShortDebugString(), R"(label: "B cells" type: "B")");
+  }
+  std::string many;
+  for (int row = 0; row < 30'000; ++row) many += "a,b\n";
+  EXPECT_THAT(ReadLabelMap(TableOf(many)),
+              FailsWith("FILE_TOO_LARGE", "20000 rows"));
+}
+
+TEST_F(TablesTest, FindsTheNamesInAGeneMapOfThreeColumns) {
+  for (const char* table :
+       {"ENTREZID,SYMBOL,GENENAME\n4069,LYZ,lysozyme\n920,CD4,a molecule\n",
+        "id,version,name\nENSG00000010610,ENSG00000010610.1,CD4\n"}) {
+    ASSERT_OK_AND_ASSIGN(const v1::GeneMap map, ReadGeneMap(TableOf(table)));
+    EXPECT_EQ(*map.right().rbegin(), "CD4") << table;
+  }
 }
 
 TEST_F(TablesTest, ReadsGeneMaps) {

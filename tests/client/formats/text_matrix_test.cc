@@ -46,6 +46,10 @@ TEST_F(TextMatrixTest, ReadsEveryWayOfSavingOneTable) {
         "1,\"0\",\n\nCD4,0,30,\nLYZ,2.5,0,\n,,,\n",
         "id,symbol,c1,c2\nENSG00000000001,ACTB,1,0\nENSG00000000002,CD4,0,"
         "30\nENSG00000000003,LYZ,2.5,0\n",
+        "cell,nCount_RNA,ACTB,CD4,LYZ,seurat_clusters\nc1,9,1,0,2.5,3\nc2,30,0,"
+        "30,0,1\n",
+        "Geneid\tLength\tc1\tc2\tTotal\nACTB\t9\t1\t0\t1\nCD4\t9\t0\t30\t30\nLY"
+        "Z\t9\t2,5\t0\t2,5\n",
         "cell,ACTB,CD4,LYZ,type\nc1,1,0,2.5,\"T, naive\"\nc2,0,30,0,B\n"}) {
     SCOPED_TRACE(text);
     const auto file = ReadText(text);
@@ -87,6 +91,10 @@ TEST_F(TextMatrixTest, NamesTheFaultInABadTable) {
   EXPECT_THAT(ReadText(top + "Total,1,3"), FailsWith("BAD_FILE", "totals"));
   EXPECT_THAT(ReadText(";c1;c2\nACTB;1.200;0\nCD4;7;3\n"),
               FailsWith("BAD_FILE", "'1.200' may part thousands"));
+  EXPECT_THAT(ReadText("gene\tc1\tc2\nACTB\t1,200\t0\nCD4\t7\t3\n"),
+              FailsWith("BAD_FILE", "'1,200' may part thousands"));
+  EXPECT_THAT(ReadText("ACTB,0,0\nCD4,0,3\nLYZ,2,0\n"),
+              FailsWith("BAD_FILE", "needs a header"));
   EXPECT_THAT(ReadText(""), FailsWith("BAD_FILE", "empty"));
 }
 
@@ -120,6 +128,18 @@ TEST_F(TextMatrixTest, NamesTheFaultInABadMatrixMarket) {
               FailsWith("FILE_TOO_LARGE", "limits"));
   EXPECT_THAT(ReadMarket("coordinate complex general\n3 2 0\n"),
               FailsWith("BAD_FILE", "real numbers"));
+}
+
+TEST_F(TextMatrixTest, TakesASurplusNameOnlyIfItIsAHeader) {
+  const std::string matrix = "array real general\n3 2\n1\n0\n2.5\n0\n30\n0\n";
+  for (const char* features :
+       {"gene\nACTB\nCD4\nLYZ\n", "\t0\n0\tACTB\n1\tCD4\n2\tLYZ\n",
+        "x\n1\tACTB\n2\tCD4\n3\tLYZ\n"}) {
+    ASSERT_OK_AND_ASSIGN(const Contents file, ReadMarket(matrix, features));
+    EXPECT_THAT(file.Describe(), IsTheTwoCells()) << features;
+  }
+  EXPECT_THAT(ReadMarket(matrix, "ACTB\nCD4\nLYZ\nEGFP\n"),
+              FailsWith("BAD_FILE", "lists 4 genes"));
 }
 
 TEST_F(TextMatrixTest, DropsAntibodiesAndOtherGenomes) {

@@ -120,6 +120,26 @@ TEST(GeneMatchTest, StopsBetweenSpeciesUnlessAllowed) {
   EXPECT_OK(Match(human, ListOf(Series("cd{}"))));
 }
 
+TEST(GeneMatchTest, TellsSpeciesByTheirEnsemblIds) {
+  const v1::GeneList human = ListOf(Series("CD{}"), Series("ENSG{:011}"));
+  const v1::GeneList pig = ListOf(Series("CD{}"), Series("ENSSSCG{:011}"));
+  const v1::GeneList fish = ListOf(Series("cd{}"), Series("ENSDARG{:011}"));
+  EXPECT_THAT(Match(human, pig), FailsWith("SPECIES_MISMATCH", "ENSSSCG"));
+  EXPECT_THAT(Match(ListOf(Series("CD{}")), fish),
+              FailsWith("SPECIES_MISMATCH", "ENSDARG"));
+  EXPECT_OK(Match(ListOf(Series("cd{}")), fish));
+}
+
+TEST(GeneMatchTest, FindsNamesThatRHasRewritten) {
+  EXPECT_THAT(GenesOf({"HLA-DRA", "Y_RNA"}, {"HLA.DRA", "Y-RNA"}),
+              ElementsAre(0, 1));
+}
+
+TEST(GeneMatchTest, FindsSymbolsBesideDescriptions) {
+  EXPECT_OK(Match(ListOf(Series("CD{}")),
+                  ListOf(Series("antigen number {}"), Series("CD{}"))));
+}
+
 TEST(GeneMatchTest, AMapOfIdsDoesNotCrossSpecies) {
   const v1::GeneList mouse = ListOf({}, Series("ENSMUSG{:011}.2"));
   const std::pair ids = {Series("ENSMUSG{:011}"), Series("Cd{}")};

@@ -1,5 +1,5 @@
-#ifndef CELLTAXA_SERVER_RUNTIME_TURNS_H_
-#define CELLTAXA_SERVER_RUNTIME_TURNS_H_
+#ifndef CELLTAXA_CORE_BASE_TURNS_H_
+#define CELLTAXA_CORE_BASE_TURNS_H_
 
 #include <cstdint>
 
@@ -33,4 +33,4 @@ class Turns {
 
 }  // namespace celltaxa
 
-#endif  // CELLTAXA_SERVER_RUNTIME_TURNS_H_
+#endif  // CELLTAXA_CORE_BASE_TURNS_H_

@@ -1,10 +1,14 @@
-#include "client/formats/features.h"
+#include "core/genes/features.h"
 
 #include <algorithm>
+#include <iterator>
 #include <string_view>
 #include <utility>
 
-#include "client/formats/errors.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "core/base/quoting.h"
+#include "core/base/status.h"
 #include "core/genes/gene_index.h"
 #include "core/genes/gene_names.h"
 
@@ -19,11 +23,26 @@ struct FeatureNames {
   Strings symbols;
 };
 
-absl::StatusOr<Strings> ReadIfNamed(const Frame& frame,
-                                    const std::string& column) {
-  if (column.empty()) return Strings();
-  ASSIGN_OR_RETURN(const Texts texts, frame.Open(column));
-  return texts.ReadAll();
+// The first of `names` that a column has in any letter case, or nothing.
+absl::StatusOr<Strings> ReadAny(const FeatureTable& features,
+                                std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    for (const std::string& column : features.column_names) {
+      if (absl::EqualsIgnoreCase(column, name))
+        return features.read_column(column);
+    }
+  }
+  return Strings();
+}
+
+// The different names, but for "", in order of appearance.
+Strings Distinct(const Strings& names) {
+  absl::flat_hash_set<std::string> seen = {""};
+  Strings distinct;
+  std::ranges::copy_if(
+      names, std::back_inserter(distinct),
+      [&](const std::string& name) { return seen.insert(name).second; });
+  return distinct;
 }
 
 // The "GRCh38" of GRCh38_ENSG00000243485, which is how Cell Ranger names the
@@ -51,29 +70,26 @@ bool NamesNothing(const Strings& names) {
              std::vector<std::string_view>(names.begin(), names.end()));
 }
 
-absl::StatusOr<FeatureNames> ReadFeatureNames(const Frame& features,
+absl::StatusOr<FeatureNames> ReadFeatureNames(const FeatureTable& features,
                                               const std::string& column) {
   FeatureNames names;
   if (!column.empty()) {
-    ASSIGN_OR_RETURN(Strings chosen, ReadIfNamed(features, column));
+    ASSIGN_OR_RETURN(Strings chosen, features.read_column(column));
     (MostlyIds(chosen) ? names.ids : names.symbols) = std::move(chosen);
     return names;
   }
   ASSIGN_OR_RETURN(
-      names.ids,
-      ReadIfNamed(features,
-                  features.FindAny({"gene_ids", "gene_id", "ensembl_id",
+      names.ids, ReadAny(features, {"gene_ids", "gene_id", "ensembl_id",
                                     "ensembl_ids", "ensembl_gene_id", "ensembl",
-                                    "feature_id", "accession", "id"})));
+                                    "feature_id", "accession", "id"}));
   ASSIGN_OR_RETURN(
       names.symbols,
-      ReadIfNamed(features, features.FindAny(
-                                {"feature_name", "gene_symbols", "gene_symbol",
-                                 "gene_name", "gene_names", "gene_short_name",
-                                 "symbol", "hgnc_symbol", "gene", "name"})));
+      ReadAny(features, {"feature_name", "gene_symbols", "gene_symbol",
+                         "gene_name", "gene_names", "gene_short_name", "symbol",
+                         "hgnc_symbol", "gene", "name"}));
   if (NamesNothing(names.ids)) names.ids.clear();
   if (NamesNothing(names.symbols)) names.symbols.clear();
-  ASSIGN_OR_RETURN(Strings index, features.index.ReadAll());
+  Strings index = features.index;
   if (MostlyIds(index)) {
     if (!MostlyIds(names.ids)) names.ids = std::move(index);
   } else if (names.ids.empty() && names.symbols.empty()) {
@@ -90,8 +106,8 @@ absl::StatusOr<FeatureNames> ReadFeatureNames(const Frame& features,
 }
 
 // Clears `keep` for the features that 10x's types mark as other than genes.
-absl::Status DropOtherTypes(const Frame& features, std::vector<bool>& keep,
-                            Strings& notes) {
+absl::Status DropOtherTypes(const FeatureTable& features,
+                            std::vector<bool>& keep, Strings& notes) {
   constexpr std::string_view kGeneTypes[] = {"Gene Expression", "GEX"};
   constexpr std::string_view kOtherTypes[] = {"Antibody Capture",
                                               "Antigen Capture",
@@ -102,26 +118,25 @@ absl::Status DropOtherTypes(const Frame& features, std::vector<bool>& keep,
                                               "ADT",
                                               "ATAC"};
   ASSIGN_OR_RETURN(const Strings types,
-                   ReadIfNamed(features, features.FindAny({"feature_types",
-                                                           "feature_type"})));
+                   ReadAny(features, {"feature_types", "feature_type"}));
   // Other tools keep biotypes, such as lncRNA, in a column of the same name.
   const bool marks_genes =
       std::ranges::find_first_of(types, kGeneTypes) != types.end();
-  ColumnBuilder dropped;
+  Strings dropped;
   for (size_t i = 0; i < types.size(); ++i) {
     keep[i] = marks_genes ? types[i].empty() ||
                                 std::ranges::count(kGeneTypes, types[i]) > 0
                           : std::ranges::count(kOtherTypes, types[i]) == 0;
-    if (!keep[i]) dropped.Add(types[i]);
+    if (!keep[i]) dropped.push_back(types[i]);
   }
-  const Column& others = dropped.column();
-  if (others.codes.empty()) return absl::OkStatus();
-  if (others.codes.size() == types.size()) {
-    return BadFile("there are no genes, only features of type {}",
-                   Listed(others.levels));
+  if (dropped.empty()) return absl::OkStatus();
+  if (dropped.size() == types.size()) {
+    return kInvalidArgument("NO_GENES",
+                            "there are no genes, only features of type {}",
+                            Listed(Distinct(dropped)));
   }
   notes.push_back(fmt::format("left out {} features that are not genes: {}",
-                              others.codes.size(), Listed(others.levels)));
+                              dropped.size(), Listed(Distinct(dropped))));
   return absl::OkStatus();
 }
 
@@ -131,26 +146,23 @@ void RemoveGenome(const std::string& genome, std::string& name) {
   }
 }
 
-absl::Status DropOtherGenomes(const Frame& features, const std::string& wanted,
-                              FeatureNames& names, std::vector<bool>& keep,
-                              Strings& notes) {
-  ASSIGN_OR_RETURN(Strings genomes,
-                   ReadIfNamed(features, features.FindAny({"genome"})));
+absl::Status DropOtherGenomes(const FeatureTable& features,
+                              const std::string& wanted, FeatureNames& names,
+                              std::vector<bool>& keep, Strings& notes) {
+  ASSIGN_OR_RETURN(Strings genomes, ReadAny(features, {"genome"}));
   if (genomes.empty()) {
     for (const std::string& id : names.ids) {
       genomes.emplace_back(GenomePrefix(id));
     }
     // A symbol joined to its id looks the same, but each has another prefix.
     constexpr size_t kMostGenomes = 8;
-    ColumnBuilder prefixes;
-    for (const std::string& genome : genomes) prefixes.Add(genome);
-    if (prefixes.column().levels.size() > kMostGenomes) genomes.clear();
+    if (Distinct(genomes).size() > kMostGenomes) genomes.clear();
   }
-  ColumnBuilder seen;
+  Strings seen;
   for (size_t i = 0; i < genomes.size(); ++i) {
-    if (keep[i]) seen.Add(genomes[i]);
+    if (keep[i]) seen.push_back(genomes[i]);
   }
-  const Strings& present = seen.column().levels;
+  const Strings present = Distinct(seen);
   if (wanted.empty() ? present.size() > 1
                      : std::ranges::count(present, wanted) == 0) {
     return GenomeChoiceError(wanted, present);
@@ -184,18 +196,18 @@ absl::Status GenomeChoiceError(const std::string& wanted,
                    Listed(genomes));
 }
 
-absl::StatusOr<ChosenGenes> ChooseGenes(const Frame& features,
-                                        const ReadOptions& options,
-                                        std::vector<std::string>& notes) {
-  if (features.index.size == 0) return BadFile("there are no genes");
+absl::StatusOr<ChosenGenes> ChooseGenes(const FeatureTable& features,
+                                        const FeatureChoice& choice) {
+  if (features.index.empty())
+    return kInvalidArgument("NO_GENES", "there are no genes");
   ASSIGN_OR_RETURN(FeatureNames names,
-                   ReadFeatureNames(features, options.gene_column));
-  std::vector<bool> keep(features.index.size, true);
-  RETURN_IF_ERROR(DropOtherTypes(features, keep, notes));
-  RETURN_IF_ERROR(
-      DropOtherGenomes(features, options.genome, names, keep, notes));
-
+                   ReadFeatureNames(features, choice.gene_column));
   ChosenGenes chosen;
+  std::vector<bool> keep(features.index.size(), true);
+  RETURN_IF_ERROR(DropOtherTypes(features, keep, chosen.notes));
+  RETURN_IF_ERROR(
+      DropOtherGenomes(features, choice.genome, names, keep, chosen.notes));
+
   int32_t genes = 0;
   for (size_t i = 0; i < keep.size(); ++i) {
     chosen.gene_of_feature.push_back(keep[i] ? genes++ : kNoGene);
