@@ -7,6 +7,8 @@
 #include "core/analysis/k_means.h"
 #include "core/analysis/leading_vectors.h"
 #include "core/base/parallel.h"
+#include "core/kernels/row_sums.h"
+#include "core/stats/highest.h"
 
 namespace celltaxa {
 namespace {
@@ -31,17 +33,20 @@ NeighborGraph FindNeighbors(const Eigen::MatrixXf& points) {
   const int degree = std::min(kMaxNeighbors, size / 4);
   NeighborGraph graph = {Eigen::ArrayXXi(degree, size),
                          EdgeValues(degree, size)};
+  // So that vector instructions run across the points.
+  const Eigen::MatrixXf axes = points.transpose();
   ParallelFor(size, [&](int64_t point) {
-    Eigen::RowVectorXf squares =
-        (points.colwise() - points.col(point)).colwise().squaredNorm();
-    squares[point] = INFINITY;
-    std::vector<int> order(size);
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::partial_sort(order, order.begin() + degree, {},
-                              [&](int i) { return squares[i]; });
+    Eigen::VectorXf nearness = Eigen::VectorXf::Zero(size);
+    for (int axis = 0; axis < axes.cols(); ++axis) {
+      nearness.array() -=
+          (axes.col(axis).array() - points(axis, point)).square();
+    }
+    nearness[point] = -INFINITY;
+    const std::vector<int> nearest =
+        HighestOf({nearness.data(), nearness.data() + size}, degree);
     for (int rank = 0; rank < degree; ++rank) {
-      graph.neighbors(rank, point) = order[rank];
-      graph.distances(rank, point) = std::sqrt(squares[order[rank]]);
+      graph.neighbors(rank, point) = nearest[rank];
+      graph.distances(rank, point) = std::sqrt(-nearness[nearest[rank]]);
     }
   });
   return graph;
@@ -78,28 +83,33 @@ std::vector<EdgeValues> Kernels(const NeighborGraph& graph) {
 class NormalizedAdjacency {
  public:
   NormalizedAdjacency(const NeighborGraph& graph, const EdgeValues& similarity)
-      : graph_(graph), weights_(similarity) {
+      : edges_(graph.size()) {
     Eigen::ArrayXf degrees = similarity.colwise().sum();
     for (int point = 0; point < graph.size(); ++point) {
       degrees(graph.neighbors.col(point)) += similarity.col(point);
     }
     for (int point = 0; point < graph.size(); ++point) {
-      weights_.col(point) /=
-          (degrees[point] * degrees(graph.neighbors.col(point))).sqrt();
+      for (int rank = 0; rank < graph.degree(); ++rank) {
+        const int other = graph.neighbors(rank, point);
+        const float weight = similarity(rank, point) /
+                             std::sqrt(degrees[point] * degrees[other]);
+        AddEdge(point, other, weight);
+        AddEdge(other, point, weight);
+      }
     }
   }
 
   // `rows` has a column for each point.
   Eigen::MatrixXf Times(const Eigen::MatrixXf& rows) const {
-    Eigen::MatrixXf product = Eigen::MatrixXf::Zero(rows.rows(), rows.cols());
-    for (int point = 0; point < graph_.size(); ++point) {
-      for (int rank = 0; rank < graph_.degree(); ++rank) {
-        const int other = graph_.neighbors(rank, point);
-        product.col(point) += weights_(rank, point) * rows.col(other);
-        product.col(other) += weights_(rank, point) * rows.col(point);
-      }
-    }
-    return product;
+    const int width = RowWidthFor(static_cast<int>(rows.rows()));
+    Eigen::MatrixXf padded = Eigen::MatrixXf::Zero(width, size());
+    padded.topRows(rows.rows()) = rows;
+    Eigen::MatrixXf product(width, size());
+    ParallelFor(size(), [&](int64_t point) {
+      SumRows(padded.data(), edges_[point].others, edges_[point].weights,
+              {product.col(point).data(), static_cast<size_t>(width)});
+    });
+    return product.topRows(rows.rows());
   }
 
   // The leading eigenvectors, as rows. Their eigenvalues crowd just under 1, so
@@ -116,13 +126,25 @@ class NormalizedAdjacency {
       }
       return current.transpose();
     };
-    return LeadingVectors(filter, graph_.size(), dimensions, kRounds, seed)
+    return LeadingVectors(filter, size(), dimensions, kRounds, seed)
         .transpose();
   }
 
  private:
-  const NeighborGraph& graph_;
-  EdgeValues weights_;
+  struct Edges {
+    std::vector<uint32_t> others;
+    std::vector<float> weights;
+  };
+
+  int size() const { return static_cast<int>(edges_.size()); }
+
+  void AddEdge(int from, int to, float weight) {
+    edges_[from].others.push_back(to);
+    edges_[from].weights.push_back(weight);
+  }
+
+  // For each point.
+  std::vector<Edges> edges_;
 };
 
 // The number of the Laplacian's eigenvalues before the largest relative jump.

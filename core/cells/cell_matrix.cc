@@ -140,6 +140,10 @@ CellMatrix CellMatrix::Slice(int begin, int end) const {
 
 CellMatrix CellMatrix::Select(std::span<const int> cells) const {
   SparseRows rows;
+  size_t entries = 0;
+  for (const int cell : cells) entries += (*this)[cell].size();
+  rows.genes.reserve(entries);
+  rows.values.reserve(entries);
   for (const int cell : cells) rows.Append((*this)[cell]);
   return Own(gene_count_, std::move(rows));
 }

@@ -53,14 +53,31 @@ void AddToRowsKernel(std::span<const float> addend,
                      std::span<const uint32_t> rows,
                      std::span<const float> weights, float* table) {
   const RowLanes d;
+  const size_t lanes = hn::Lanes(d);
   const size_t width = addend.size();
-  for (size_t i = 0; i < rows.size(); ++i) {
-    float* row = table + rows[i] * width;
-    const auto weight = hn::Set(d, weights[i]);
-    for (size_t column = 0; column < width; column += hn::Lanes(d)) {
-      hn::StoreU(hn::MulAdd(weight, hn::LoadU(d, &addend[column]),
-                            hn::LoadU(d, row + column)),
-                 d, row + column);
+  const auto add = [&](auto weight, auto part, float* to) HWY_ATTR {
+    hn::StoreU(hn::MulAdd(weight, part, hn::LoadU(d, to)), d, to);
+  };
+  size_t column = 0;
+  // The addend stays in registers.
+  for (; column + 4 * lanes <= width; column += 4 * lanes) {
+    const auto part0 = hn::LoadU(d, &addend[column]);
+    const auto part1 = hn::LoadU(d, &addend[column + lanes]);
+    const auto part2 = hn::LoadU(d, &addend[column + 2 * lanes]);
+    const auto part3 = hn::LoadU(d, &addend[column + 3 * lanes]);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      float* row = table + rows[i] * width + column;
+      const auto weight = hn::Set(d, weights[i]);
+      add(weight, part0, row);
+      add(weight, part1, row + lanes);
+      add(weight, part2, row + 2 * lanes);
+      add(weight, part3, row + 3 * lanes);
+    }
+  }
+  for (; column < width; column += lanes) {
+    const auto part = hn::LoadU(d, &addend[column]);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      add(hn::Set(d, weights[i]), part, table + rows[i] * width + column);
     }
   }
 }

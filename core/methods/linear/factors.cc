@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <vector>
 
@@ -34,7 +35,7 @@ class Residuals {
       // At unit length, as a query's cells are scored.
       normalizer.Log(cells[cell], LogBase::kTwo, values);
       const float length = std::sqrt(SumOfSquares(values.values()));
-      rows_.Append({values.genes(), values.values()});
+      AppendAscending(values);
       for (float& x : std::span(rows_.values).last(values.size())) {
         x /= length + kTiny;
       }
@@ -63,15 +64,37 @@ class Residuals {
   Loadings TransposeTimes(Loadings of_cells) const {
     CenterAndWeigh(of_cells);
     Loadings of_genes = Loadings::Zero(genes_, kMaxFactors);
-    for (int cell = 0; cell < cells(); ++cell) {
-      const SparseCell row = Row(cell);
-      AddToRows({of_cells.row(cell).data(), kMaxFactors}, row.genes, row.values,
-                of_genes.data());
-    }
+    // A block's rows of the product stay in the cache.
+    constexpr int kBlockGenes = 2048;
+    ParallelBlocks(genes_, kBlockGenes, [&](int64_t begin, int64_t end) {
+      for (int cell = 0; cell < cells(); ++cell) {
+        const SparseCell row = Row(cell);
+        const auto first = std::ranges::lower_bound(row.genes, begin);
+        const size_t skipped = first - row.genes.begin();
+        const size_t count =
+            std::lower_bound(first, row.genes.end(), end) - first;
+        AddToRows({of_cells.row(cell).data(), kMaxFactors},
+                  row.genes.subspan(skipped, count),
+                  row.values.subspan(skipped, count), of_genes.data());
+      }
+    });
     return of_genes;
   }
 
  private:
+  void AppendAscending(const CellValues& cell) {
+    if (StrictlyAscending(cell.genes()))
+      return rows_.Append({cell.genes(), cell.values()});
+    std::vector<int> order(cell.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](int i) { return cell.genes()[i]; });
+    for (const int i : order) {
+      rows_.genes.push_back(cell.genes()[i]);
+      rows_.values.push_back(cell.values()[i]);
+    }
+    rows_.EndCell();
+  }
+
   SparseCell Row(int64_t cell) const {
     const size_t begin = rows_.offsets[cell];
     const size_t size = rows_.offsets[cell + 1] - begin;

@@ -14,52 +14,68 @@ constexpr int kRaisedPerRival = 5;
 // Few, since a cell of an unknown type lacks these genes too.
 constexpr int kLoweredPerRival = 3;
 
-struct Pool {
+}  // namespace
+
+struct MarkerChooser::Pool {
+  // How far each gene is higher here than in `low`, in deviations.
+  std::vector<float> EffectsOver(const Pool& low) const {
+    // So that a faint gene is not picked for being steady.
+    constexpr float kVarianceFloor = 1;
+    std::vector<float> effects(means.size());
+    for (size_t gene = 0; gene < effects.size(); ++gene) {
+      const float variance = (variances[gene] + low.variances[gene]) / 2;
+      effects[gene] = (means[gene] - low.means[gene]) /
+                      std::sqrt(variance + kVarianceFloor);
+    }
+    return effects;
+  }
+
   std::vector<float> means;
   std::vector<float> variances;
 };
 
-// Labels count by the root of their cells, so that rare ones are not drowned.
-Pool PoolOf(std::span<const GroupSummary> summaries,
-            std::span<const int> labels) {
-  const size_t genes = summaries.front().genes.size();
-  Pool pool = {std::vector<float>(genes), std::vector<float>(genes)};
-  double total = 0;
-  for (const int label : labels) total += std::sqrt(summaries[label].cells);
-  for (const int label : labels) {
-    const double per_cell = 1 / (std::sqrt(summaries[label].cells) * total);
-    for (size_t gene = 0; gene < genes; ++gene) {
-      pool.means[gene] += per_cell * summaries[label].genes[gene].sum;
-      pool.variances[gene] += per_cell * summaries[label].genes[gene].squares;
-    }
+void MarkerChooser::Sums::Add(const GroupSummary& label, int sign) {
+  values.resize(label.genes.size());
+  squares.resize(label.genes.size());
+  if (label.cells == 0) return;
+  weight += sign * std::sqrt(label.cells);
+  const double per_cell = sign / std::sqrt(label.cells);
+  for (size_t gene = 0; gene < values.size(); ++gene) {
+    values[gene] += per_cell * label.genes[gene].sum;
+    squares[gene] += per_cell * label.genes[gene].squares;
   }
-  for (size_t gene = 0; gene < genes; ++gene) {
-    pool.variances[gene] = std::max(
-        pool.variances[gene] - pool.means[gene] * pool.means[gene], 0.0F);
+}
+
+MarkerChooser::MarkerChooser(std::span<const GroupSummary> summaries)
+    : summaries_(summaries) {
+  for (const GroupSummary& label : summaries) all_.Add(label, 1);
+}
+
+MarkerChooser::Pool MarkerChooser::PoolOf(std::span<const int> labels) const {
+  // A type's negatives are often all the other labels, and adding them up for
+  // each type would be quadratic.
+  const bool most = 2 * labels.size() > summaries_.size();
+  Sums sums = most ? all_ : Sums();
+  for (int label = 0; label < std::ssize(summaries_); ++label) {
+    if (std::ranges::binary_search(labels, label) != most)
+      sums.Add(summaries_[label], most ? -1 : 1);
+  }
+  Pool pool;
+  pool.means.reserve(sums.values.size());
+  pool.variances.reserve(sums.values.size());
+  for (size_t gene = 0; gene < sums.values.size(); ++gene) {
+    const double mean = sums.values[gene] / sums.weight;
+    pool.means.push_back(mean);
+    pool.variances.push_back(
+        std::max(sums.squares[gene] / sums.weight - mean * mean, 0.0));
   }
   return pool;
 }
 
-// How far each gene is higher in `high` than in `low`, in deviations.
-std::vector<float> Effects(const Pool& high, const Pool& low) {
-  // So that a faint gene is not picked for being steady.
-  constexpr float kVarianceFloor = 1;
-  std::vector<float> effects(high.means.size());
-  for (size_t gene = 0; gene < effects.size(); ++gene) {
-    const float variance = (high.variances[gene] + low.variances[gene]) / 2;
-    effects[gene] = (high.means[gene] - low.means[gene]) /
-                    std::sqrt(variance + kVarianceFloor);
-  }
-  return effects;
-}
-
-}  // namespace
-
-std::vector<int> ChooseMarkers(std::span<const GroupSummary> summaries,
-                               std::span<const int> positives,
-                               std::span<const int> negatives) {
-  const Pool own = PoolOf(summaries, positives);
-  const std::vector<float> overall = Effects(own, PoolOf(summaries, negatives));
+std::vector<int> MarkerChooser::Choose(std::span<const int> positives,
+                                       std::span<const int> negatives) const {
+  const Pool own = PoolOf(positives);
+  const std::vector<float> overall = own.EffectsOver(PoolOf(negatives));
   std::vector<int> markers = HighestOf(overall, kRaisedOverall);
 
   // The closest rivals are those that show the most of these markers.
@@ -67,15 +83,15 @@ std::vector<int> ChooseMarkers(std::span<const GroupSummary> summaries,
   for (const int label : negatives) {
     double sum = 0;
     for (const int gene : markers) {
-      sum += overall[gene] * summaries[label].genes[gene].sum;
+      sum += overall[gene] * summaries_[label].genes[gene].sum;
     }
-    likeness.push_back(sum / summaries[label].cells);
+    likeness.push_back(sum / summaries_[label].cells);
   }
   for (const int close : HighestOf(likeness, kCloseRivals)) {
-    const Pool rival = PoolOf(summaries, negatives.subspan(close, 1));
+    const Pool rival = PoolOf(negatives.subspan(close, 1));
     for (const auto& genes :
-         {HighestOf(Effects(own, rival), kRaisedPerRival),
-          HighestOf(Effects(rival, own), kLoweredPerRival)}) {
+         {HighestOf(own.EffectsOver(rival), kRaisedPerRival),
+          HighestOf(rival.EffectsOver(own), kLoweredPerRival)}) {
       markers.insert(markers.end(), genes.begin(), genes.end());
     }
   }

@@ -33,6 +33,7 @@ class TreeFitter {
       : set_(set),
         sample_(sample),
         summaries_(summaries),
+        chooser_(summaries),
         parameters_(std::move(existing)),
         accepts_(set.tree.size()) {
     for (const int label : sample.labels) {
@@ -156,9 +157,8 @@ class TreeFitter {
     RETURN_IF_ERROR(TryParallelFor(std::ssize(plans), [&](int i) {
       classes[i] = ClassesOf(plans[i]);
       if (plans[i].genes.empty() && trainable(i)) {
-        plans[i].genes =
-            ChooseMarkers(summaries_, MainLabels(classes[i].positives),
-                          MainLabels(classes[i].negatives));
+        plans[i].genes = chooser_.Choose(MainLabels(classes[i].positives),
+                                         MainLabels(classes[i].negatives));
       }
       return report();
     }));
@@ -222,6 +222,7 @@ class TreeFitter {
   const TrainingSet& set_;
   const ReferenceSample& sample_;
   std::span<const GroupSummary> summaries_;
+  MarkerChooser chooser_;
   MarkerParameters parameters_;
   std::vector<double> weights_;
   // For each node, whether its classifier accepts each cell. Empty if it has

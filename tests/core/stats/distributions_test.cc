@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <vector>
 
+#include "core/stats/highest.h"
 #include "core/stats/multiple_testing.h"
 #include "core/stats/quantile.h"
 #include "core/stats/spline.h"
@@ -12,6 +14,22 @@
 
 namespace celltaxa {
 namespace {
+
+TEST(HighestTest, AgreesWithAStableSort) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 500; ++trial) {
+    std::vector<float> scores(random() % 60);
+    for (float& score : scores) score = random() % 8 == 0 ? NAN : random() % 9;
+    std::vector<int> order(scores.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](int i) {
+      return std::isnan(scores[i]) ? -1 : scores[i];
+    });
+    const int count = static_cast<int>(random() % 12);
+    order.resize(std::min<size_t>(count, order.size()));
+    ASSERT_EQ(HighestOf(scores, count), order);
+  }
+}
 
 // The expected values are R's pt and pchisq with log.p = TRUE.
 TEST(DistributionsTest, TailsDoNotUnderflow) {
