@@ -1,6 +1,6 @@
-// Makes gRPC count a request's parts before it parses them, which for a unary
-// call it does before any handler can check the caller. Every generated stub
-// includes this file.
+// Makes gRPC bound the memory of parsing a request, which for a unary call it
+// does before any handler can check the caller. Every generated stub includes
+// this file.
 
 #ifndef CELLTAXA_TRANSPORT_BOUNDED_PARSING_H_
 #define CELLTAXA_TRANSPORT_BOUNDED_PARSING_H_
@@ -29,8 +29,10 @@ class SerializationTraits<
                             google::protobuf::MessageLite* message) {
     const auto& type =
         *static_cast<google::protobuf::Message*>(message)->GetDescriptor();
-    if (bytes != nullptr && bytes->Valid() &&
-        type.name().ends_with("Request") && IsTooIntricate(*bytes, type)) {
+    const bool is_request =
+        bytes != nullptr && bytes->Valid() && type.name().ends_with("Request");
+    const celltaxa::ParsingTurn turn(is_request ? bytes->Length() : 0);
+    if (is_request && IsTooIntricate(*bytes, type)) {
       message->Clear();
       bytes->Clear();
       return {StatusCode::RESOURCE_EXHAUSTED,

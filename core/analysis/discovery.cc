@@ -49,9 +49,7 @@ absl::StatusOr<Triage> FindUnknownCells(CellLabeller classify,
   RETURN_IF_ERROR(query.scan([&](const CellMatrix& batch, int64_t first) {
     for (const Call& call : classify(batch)) {
       const bool unassigned = call.node == kRoot;
-      const bool unknown = unassigned &&
-                           call.reason != v1::STOP_REASON_EMPTY_CELL &&
-                           call.reason != v1::STOP_REASON_TOO_FEW_GENES;
+      const bool unknown = unassigned && !call.unjudged();
       triage.unassigned += unassigned ? 1 : 0;
       triage.unknown.codes.push_back(unknown ? 0 : Column::kMissing);
       const int nearest =

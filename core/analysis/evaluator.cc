@@ -27,13 +27,24 @@ enum Outcome {
   kOutcomeCount,
 };
 
-Outcome OutcomeOf(const Tree& tree, int truth, int called) {
-  if (truth == kNoNode) {
+// Whether a cell with this true label may be at or below `node`.
+bool MayBeAt(const Tree& tree, const TypeSet* truth, int node) {
+  return truth != nullptr && truth->CountBelow(tree, node) > 0;
+}
+
+// Whether all that is at or below `node` has this true label.
+bool Covers(const Tree& tree, const TypeSet& truth, int node) {
+  return tree.Contains(truth.node, node) &&
+         truth.CountBelow(tree, node) == tree.leaf_count(node);
+}
+
+Outcome OutcomeOf(const Tree& tree, const TypeSet* truth, int called) {
+  if (truth == nullptr) {
     return called == kRoot ? kCorrectlyUnassigned : kIncorrectlyAssigned;
   }
   if (called == kRoot) return kIncorrectlyUnassigned;
-  if (tree.Contains(truth, called)) return kCorrect;
-  if (tree.Contains(called, truth)) return kCorrectIntermediate;
+  if (Covers(tree, *truth, called)) return kCorrect;
+  if (MayBeAt(tree, truth, called)) return kCorrectIntermediate;
   return tree.is_leaf(called) ? kMisclassified : kIncorrectIntermediate;
 }
 
@@ -78,7 +89,7 @@ void SetOutcomes(const std::array<int64_t, kOutcomeCount>& cells,
 }
 
 // Sets a type's cells, sensitivity and row of the confusion matrix.
-void SetOwnCells(const Tree& tree, int node,
+void SetOwnCells(const Tree& tree, const TypeSet* truth,
                  const std::map<int, int64_t>& cells_by_call,
                  v1::TypeEvaluation& type) {
   std::vector<std::pair<int, int64_t>> calls(cells_by_call.begin(),
@@ -92,21 +103,23 @@ void SetOwnCells(const Tree& tree, int node,
     entry.set_label(std::string(LabelOfNode(tree, called)));
     entry.set_cells(cells);
     type.set_cells(type.cells() + cells);
-    if (IsRight(OutcomeOf(tree, node, called))) right += cells;
+    if (IsRight(OutcomeOf(tree, truth, called))) right += cells;
   }
   if (type.cells() > 0) type.set_sensitivity(ShareOf(right, type.cells()));
 }
 
 }  // namespace
 
-Evaluator::Evaluator(const Tree& tree, std::map<std::string, int> node_of_label)
+Evaluator::Evaluator(const Tree& tree,
+                     std::map<std::string, TypeSet> types_of_label)
     : tree_(tree),
-      node_of_label_(std::move(node_of_label)),
+      types_of_label_(std::move(types_of_label)),
       scores_(tree.size()) {
   for (int node = 1; node < tree.size(); ++node) {
-    node_of_label_.try_emplace(tree.name(node), node);
+    types_of_label_.try_emplace(tree.name(node), TypeSet::OfNode(tree, node));
     if (!tree.is_leaf(node)) continue;
-    rows_[tree.name(node)].node = node;
+    rows_[tree.name(node)].truth =
+        &leaves_.emplace_back(TypeSet::OfNode(tree, node));
     roc_of_leaf_.try_emplace(node);
   }
 }
@@ -120,17 +133,18 @@ absl::Status Evaluator::Add(const std::string& true_label, const Call& call) {
     return kInvalidArgument("NAME_TOO_LONG", "a label has over {} bytes",
                             kMaxNameBytes);
   }
-  const auto known = node_of_label_.find(true_label);
-  const int truth = known == node_of_label_.end() ? kNoNode : known->second;
-  Row& row = rows_[truth != kNoNode && tree_.is_leaf(truth) ? tree_.name(truth)
-                                                            : true_label];
+  const auto known = types_of_label_.find(true_label);
+  const TypeSet* truth =
+      known == types_of_label_.end() ? nullptr : &known->second;
+  const int node = truth == nullptr ? kRoot : truth->node;
+  Row& row = rows_[tree_.is_leaf(node) ? tree_.name(node) : true_label];
   if (rows_.size() > roc_of_leaf_.size() + kMaxTypes) {
     return kResourceExhausted("TOO_MANY_TYPES",
                               "over {} of the true labels are not the model's; "
                               "check that the column holds cell types",
                               kMaxTypes);
   }
-  row.node = truth;
+  row.truth = truth;
   ++row.cells_by_call[call.node];
 
   const Outcome outcome = OutcomeOf(tree_, truth, call.node);
@@ -143,9 +157,8 @@ absl::Status Evaluator::Add(const std::string& true_label, const Call& call) {
   for (const NodeScore& score : call.scores) scores_[score.node] = score.score;
   for (auto& [leaf, roc] : roc_of_leaf_) {
     // A coarse label says nothing of the types below it.
-    const bool unsure =
-        truth != kNoNode && truth != leaf && tree_.Contains(truth, leaf);
-    if (!unsure) roc.Add(scores_[leaf], truth == leaf);
+    const bool unsure = !tree_.is_leaf(node) && MayBeAt(tree_, truth, leaf);
+    if (!unsure) roc.Add(scores_[leaf], node == leaf);
     scores_[leaf] = 0;
   }
   return absl::OkStatus();
@@ -155,7 +168,7 @@ absl::StatusOr<v1::Evaluation> Evaluator::Result() const {
   std::array<int64_t, kOutcomeCount> outcomes = {};
   for (const auto& [label, row] : rows_) {
     for (const auto& [called, cells] : row.cells_by_call) {
-      outcomes[OutcomeOf(tree_, row.node, called)] += cells;
+      outcomes[OutcomeOf(tree_, row.truth, called)] += cells;
     }
   }
   if (std::ranges::max(outcomes) == 0) {
@@ -199,23 +212,23 @@ void Evaluator::AddTypes(v1::Evaluation& result) const {
   std::vector<Tally> tallies(tree_.size());
   std::multimap<int, const std::string*> labels_by_node;
   for (const auto& [label, row] : rows_) {
-    const bool known = row.node != kNoNode;
-    labels_by_node.emplace(known ? row.node : tree_.size(), &label);
+    const bool known = row.truth != nullptr;
+    labels_by_node.emplace(known ? row.truth->node : tree_.size(), &label);
     int64_t row_cells = 0;
     for (const auto& [called, cells] : row.cells_by_call) {
       row_cells += cells;
       for (int node = called; node != kRoot; node = tree_.parent(node)) {
-        if (known && tree_.Contains(node, row.node)) {
+        if (known && tree_.Contains(node, row.truth->node)) {
           tallies[node].hits += cells;
-        } else if (!known || !tree_.Contains(row.node, node)) {
+        } else if (!MayBeAt(tree_, row.truth, node)) {
           tallies[node].false_alarms += cells;
         }
       }
     }
     for (int node = 1; known && node < tree_.size(); ++node) {
-      if (tree_.Contains(node, row.node)) {
+      if (tree_.Contains(node, row.truth->node)) {
         tallies[node].inside += row_cells;
-      } else if (tree_.Contains(row.node, node)) {
+      } else if (MayBeAt(tree_, row.truth, node)) {
         tallies[node].unsure += row_cells;
       }
     }
@@ -223,22 +236,24 @@ void Evaluator::AddTypes(v1::Evaluation& result) const {
 
   double sensitivities = 0;
   int true_labels = 0;
-  for (const auto& [order, label] : labels_by_node) {
+  for (const auto& [node, label] : labels_by_node) {
     const Row& row = rows_.at(*label);
     v1::TypeEvaluation& type = *result.add_types();
     type.set_label(*label);
-    SetOwnCells(tree_, row.node, row.cells_by_call, type);
+    SetOwnCells(tree_, row.truth, row.cells_by_call, type);
     sensitivities += type.sensitivity();
     true_labels += type.has_sensitivity() ? 1 : 0;
-    if (row.node == kNoNode) continue;
-    type.set_node(row.node);
-    const auto& [inside, unsure, hits, false_alarms] = tallies[row.node];
+    if (row.truth == nullptr) continue;
+    type.set_node(node);
+    // No call means just the types of a label that are scattered in the tree.
+    if (node == kRoot || !Covers(tree_, *row.truth, node)) continue;
+    const auto& [inside, unsure, hits, false_alarms] = tallies[node];
     const int64_t outside = result.cells() - inside - unsure;
     if (outside > 0) type.set_specificity(1 - ShareOf(false_alarms, outside));
     if (hits + false_alarms > 0) {
       type.set_precision(ShareOf(hits, hits + false_alarms));
     }
-    const auto roc = roc_of_leaf_.find(row.node);
+    const auto roc = roc_of_leaf_.find(node);
     if (roc != roc_of_leaf_.end() && roc->second.defined()) {
       *type.mutable_roc() = roc->second.Curve();
     }
@@ -250,7 +265,7 @@ void Evaluator::AddNotes(v1::Evaluation& result) const {
   std::vector<std::string> unknown;
   std::vector<std::string> known;
   for (const auto& [label, row] : rows_) {
-    (row.node == kNoNode ? unknown : known).push_back(label);
+    (row.truth == nullptr ? unknown : known).push_back(label);
   }
   for (const auto& [label, type] : SimilarLabels(unknown, known)) {
     result.add_notes(fmt::format(

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <string>
 #include <vector>
@@ -11,7 +12,7 @@
 #include "celltaxa/v1/evaluation.pb.h"
 #include "core/analysis/roc.h"
 #include "core/methods/call.h"
-#include "core/tree/tree.h"
+#include "core/tree/type_set.h"
 
 namespace celltaxa {
 
@@ -20,10 +21,13 @@ namespace celltaxa {
 class Evaluator {
  public:
   // `tree` is the one that calls refer to, and outlives the evaluator. A true
-  // label is at its node in `node_of_label`, or else at the node of its name. A
-  // label at no node is a type that the model lacks.
+  // label stands for its entry in `types_of_label`, or else for the node of its
+  // name, or else for a type that the model lacks.
   explicit Evaluator(const Tree& tree,
-                     std::map<std::string, int> node_of_label = {});
+                     std::map<std::string, TypeSet> types_of_label = {});
+
+  Evaluator(const Evaluator&) = delete;
+  Evaluator& operator=(const Evaluator&) = delete;
 
   // An empty label is a missing one. For the ROC curves, a type that
   // `call.scores` omits has a score of 0. Fails on too many or too long labels.
@@ -35,7 +39,8 @@ class Evaluator {
  private:
   // The cells of one true label.
   struct Row {
-    int node = kNoNode;
+    // Null if the model lacks the type.
+    const TypeSet* truth = nullptr;
     std::map<int, int64_t> cells_by_call;
   };
 
@@ -51,7 +56,9 @@ class Evaluator {
   void AddNotes(v1::Evaluation& result) const;
 
   const Tree& tree_;
-  std::map<std::string, int> node_of_label_;
+  std::map<std::string, TypeSet> types_of_label_;
+  // For the rows of the leaves, whose names a label map may have moved.
+  std::deque<TypeSet> leaves_;
   std::map<std::string, Row> rows_;
   std::array<Bin, 10> bins_;
   std::map<int, RocCounter> roc_of_leaf_;

@@ -1,6 +1,7 @@
 #include "core/analysis/extension.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <string>
 #include <tuple>
@@ -10,7 +11,9 @@
 #include "core/base/limits.h"
 #include "core/base/status.h"
 #include "core/cells/normalizer.h"
+#include "core/cells/type_summaries.h"
 #include "core/genes/gene_match.h"
+#include "core/model/train.h"
 
 namespace celltaxa {
 namespace {
@@ -82,6 +85,48 @@ absl::Status ScanPart(const CombinedPart& part, BatchVisitor visit,
   });
 }
 
+// The model may have called cells of a new type as a known one, and would learn
+// that mistake. So an anchor, which `named` has no label for, loses its label
+// if it is nearer to the mean of one of the first `cluster_names` labels than
+// to that of its own.
+absl::Status DropStrayAnchors(std::span<const int32_t> named, int cluster_names,
+                              Reference& query, const Progress& progress) {
+  ASSIGN_OR_RETURN(const GeneIndex genes, GeneIndex::Create(query.genes));
+  RETURN_IF_ERROR(CheckTypeGenes(query.labels, genes));
+  const Normalizer normalizer(genes.gene_of_column(), genes.size(), query.scale,
+                              kCellTotal);
+  ASSIGN_OR_RETURN(const std::vector<GroupSummary> groups,
+                   SummarizeTypes(query, normalizer, progress));
+  std::vector<double> lengths(groups.size());
+  for (size_t label = 0; label < groups.size(); ++label) {
+    for (const GeneSums& gene : groups[label].genes)
+      lengths[label] += gene.sum * gene.sum;
+    lengths[label] = std::sqrt(lengths[label]);
+  }
+  CellValues values;
+  // The cosine, but for the cell's own length.
+  const auto nearness = [&](int label) {
+    double product = 0;
+    for (int i = 0; i < values.size(); ++i) {
+      product +=
+          values.values()[i] * groups[label].genes[values.genes()[i]].sum;
+    }
+    return product / lengths[label];
+  };
+  return query.scan([&](const CellMatrix& batch, int64_t first) {
+    for (int cell = 0; cell < batch.cells(); ++cell) {
+      int32_t& code = query.labels.codes[first + cell];
+      if (code == named[first + cell]) continue;
+      normalizer.Log(batch[cell], LogBase::kTwo, values);
+      const double own = nearness(code);
+      for (int label = 0; label < cluster_names; ++label) {
+        if (nearness(label) > own) code = Column::kMissing;
+      }
+    }
+    return absl::OkStatus();
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<Column> NameClusters(const v1::DiscoverResult& discovery,
@@ -129,7 +174,8 @@ absl::StatusOr<int> AddAnchors(const v1::ModelDescription& model,
     }
     return progress("labelling", static_cast<double>(cell) / query.cells());
   }));
-  int64_t added = 0;
+  const std::vector<int32_t> named = labels.codes;
+  const int cluster_names = static_cast<int>(labels.levels.size());
   for (const v1::TypeDescription& type : model.types()) {
     const std::vector<int64_t>& cells = cells_of_node[type.node()];
     const int64_t count = std::min(type.cells(), std::ssize(cells));
@@ -138,9 +184,10 @@ absl::StatusOr<int> AddAnchors(const v1::ModelDescription& model,
     for (int64_t i = 0; i < count; ++i) {
       labels.codes[cells[i * cells.size() / count]] = code;
     }
-    added += count;
   }
-  return static_cast<int>(added);
+  RETURN_IF_ERROR(DropStrayAnchors(named, cluster_names, query, progress));
+  return static_cast<int>(std::ranges::count(named, Column::kMissing) -
+                          std::ranges::count(labels.codes, Column::kMissing));
 }
 
 absl::StatusOr<Reference> CombineReferences(
@@ -201,6 +248,14 @@ absl::Status AddToTree(const v1::ExtendSpec& spec, const std::string& root,
           "a parent must be a node of a tree that the model was "
           "given at training, and '{}' is not one",
           name.parent());
+    }
+    const auto placed =
+        std::ranges::find(tree.edges(), name.label(), &v1::TreeEdge::child);
+    if (!name.parent().empty() && nodes.contains(name.label()) &&
+        (placed == tree.edges().end() || placed->parent() != name.parent())) {
+      return kInvalidArgument("BAD_CLUSTER_NAME",
+                              "'{}' is in the tree already, and not below '{}'",
+                              name.label(), name.parent());
     }
     if (nodes.empty() || !nodes.insert(name.label()).second) continue;
     // Below a root that was added, a node is its own parent.

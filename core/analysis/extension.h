@@ -21,7 +21,8 @@ absl::StatusOr<Column> NameClusters(const v1::DiscoverResult& discovery,
 // Gives unlabelled cells of `query` the types that `classify` confidently calls
 // them, up to as many of each as `model` was trained on, and returns how many.
 // If only the new types came from the query, a model would take whatever is
-// peculiar to its platform for their markers.
+// peculiar to its platform for their markers. A cell that is more like a named
+// cluster than like its called type is left out.
 absl::StatusOr<int> AddAnchors(const v1::ModelDescription& model,
                                CellLabeller classify, Reference& query,
                                const Progress& progress);

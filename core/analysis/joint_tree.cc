@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
-#include <set>
 #include <utility>
 
-#include "core/analysis/similar_labels.h"
+#include "core/analysis/vocabulary.h"
 #include "core/base/limits.h"
 #include "core/base/status.h"
 #include "core/tree/named_tree.h"
@@ -14,97 +13,16 @@
 namespace celltaxa {
 namespace {
 
-using Labels = std::set<std::string>;
-using LabelMap = std::map<std::string, Labels>;
-
-// One model's tree, in terms of the joint vocabulary.
-struct MemberTree {
-  Tree tree;
-  // Whether a user named its inner nodes.
-  bool named = false;
-  // For each node.
-  std::vector<Labels> types;
-};
-
-absl::StatusOr<LabelMap> LabelMapOf(const v1::JointOptions& options) {
-  constexpr int kMaxMappings = 10 * kMaxTypes;
-  if (options.label_map_size() > kMaxMappings) {
-    return kInvalidArgument("BAD_LABEL_MAP",
-                            "the label map has {} rows; the limit is {}",
-                            options.label_map_size(), kMaxMappings);
-  }
-  LabelMap map;
-  for (const v1::LabelMapping& row : options.label_map()) {
-    if (row.label().empty() || row.type().empty() ||
-        std::max(row.label().size(), row.type().size()) > kMaxNameBytes) {
-      return kInvalidArgument("BAD_LABEL_MAP",
-                              "each row of the label map needs a label and a "
-                              "type, of 1 to {} bytes each",
-                              kMaxNameBytes);
-    }
-    map[row.label()].insert(row.type());
-  }
-  return map;
-}
-
-Labels Mapped(const LabelMap& map, const std::string& label) {
-  const auto entry = map.find(label);
-  return entry == map.end() ? Labels{label} : entry->second;
-}
-
-// Replaces each label that names a group by the group's types, to any depth.
-// Where trees nest two names both ways round, the first reached stays a type.
-Labels Expanded(const LabelMap& groups, const Labels& labels) {
-  Labels types;
-  Labels seen = labels;
-  std::vector<std::string> open(labels.begin(), labels.end());
-  while (!open.empty()) {
-    const std::string label = std::move(open.back());
-    open.pop_back();
-    for (const std::string& part : Mapped(groups, label)) {
-      if (part == label) types.insert(label);
-      if (seen.insert(part).second) open.push_back(part);
-    }
-  }
-  return types.empty() ? labels : types;
-}
-
-// The labels below each inner node that a user named.
-LabelMap NamedGroups(std::span<const MemberTree> members, const LabelMap& map) {
-  LabelMap groups;
-  for (const auto& [tree, named, types] : members) {
-    for (int node = 1; named && node < tree.size(); ++node) {
-      const Labels names = Mapped(map, tree.name(node));
-      if (tree.is_leaf(node) || names.size() > 1) continue;
-      for (const int leaf : tree.Leaves(node)) {
-        groups[*names.begin()].merge(Mapped(map, tree.name(leaf)));
-      }
-    }
-  }
-  return groups;
-}
-
-void SetTypes(const LabelMap& map, const LabelMap& groups, MemberTree& member) {
-  const Tree& tree = member.tree;
-  member.types.resize(tree.size());
-  for (const int leaf : tree.Leaves()) {
-    const Labels types = Expanded(groups, Mapped(map, tree.name(leaf)));
-    for (int node = leaf; node != kNoNode; node = tree.parent(node)) {
-      member.types[node].insert(types.begin(), types.end());
-    }
-  }
-}
-
 // Gives a path to each of the member's types that has none: that of the group
 // of its nearest relatives that do, and then its own way down from there.
 void Graft(const MemberTree& member, int first_group,
-           std::map<std::string, GroupPath>& paths) {
+           std::map<std::string_view, GroupPath>& paths) {
   const Tree& tree = member.tree;
   std::vector<GroupPath> path_of_node(tree.size());
   for (int node = 1; node < tree.size(); ++node) {
     GroupPath& path = path_of_node[node];
     bool anchored = false;
-    for (const std::string& type : member.types[node]) {
+    for (const std::string_view type : member.nodes[node].types) {
       const auto placed = paths.find(type);
       if (placed == paths.end()) continue;
       if (!std::exchange(anchored, true)) path = placed->second;
@@ -115,7 +33,7 @@ void Graft(const MemberTree& member, int first_group,
     path.push_back(first_group + node);
   }
   for (const int leaf : tree.Leaves()) {
-    for (const std::string& type : member.types[leaf]) {
+    for (const std::string_view type : member.nodes[leaf].types) {
       const auto [entry, added] = paths.try_emplace(type, path_of_node[leaf]);
       // Its own last step, so that a relative can later be put beside it.
       if (added) entry->second.push_back(-static_cast<int>(paths.size()));
@@ -129,104 +47,141 @@ absl::StatusOr<Tree> GraftAll(
   std::vector<int> order(members.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](int i) {
-    return std::pair(members[i].types[kRoot].size(),
+    return std::pair(members[i].nodes[kRoot].types.size(),
                      members[i].tree.Leaves().size());
   });
-  std::map<std::string, GroupPath> path_of_type;
-  std::map<std::string, int64_t> cells_of_type;
+  std::map<std::string_view, GroupPath> path_of_type;
+  std::map<std::string_view, int64_t> cells_of_type;
   for (const int i : order) {
     Graft(members[i], i * kMaxTreeNodes, path_of_type);
     for (const v1::TypeDescription& label : models[i]->types()) {
-      for (const std::string& type : members[i].types[label.node()]) {
+      for (const std::string_view type : members[i].nodes[label.node()].types) {
         cells_of_type[type] += label.cells();
       }
     }
-  }
-  if (path_of_type.size() > kMaxTypes) {
-    return kResourceExhausted(
-        "TOO_MANY_TYPES", "the models have {} types in all; the limit is {}",
-        path_of_type.size(), kMaxTypes);
   }
   std::vector<std::string> types;
   std::vector<int64_t> cells;
   std::vector<GroupPath> paths;
   for (auto& [type, path] : path_of_type) {
-    types.push_back(type);
+    types.emplace_back(type);
     cells.push_back(cells_of_type[type]);
     paths.push_back(std::move(path));
   }
   return TreeFromPaths(types, cells, paths);
 }
 
-// Empty if the tree has none of the types.
-TypeSet SetOf(const Tree& tree, const std::map<std::string, int>& node_of_name,
-              const Labels& types) {
-  TypeSet set;
-  for (const std::string& type : types) {
-    const auto entry = node_of_name.find(type);
-    if (entry != node_of_name.end()) set.leaves.push_back(entry->second);
+// Finds labels in a tree, which must outlive it.
+class SetFinder {
+ public:
+  explicit SetFinder(const Tree& tree) : tree_(tree) {
+    for (int node = 1; node < tree.size(); ++node) {
+      node_of_name_[tree.name(node)] = node;
+    }
   }
-  std::ranges::sort(set.leaves);
-  if (!set.leaves.empty()) {
-    set.node = tree.CommonAncestor(set.leaves.front(), set.leaves.back());
-  }
-  return set;
-}
 
-// Renames each group that holds, of some model's types, just those of a node
-// that a user named or a label that stands for several.
-absl::StatusOr<Tree> WithUsersNames(const JointTree& joint,
-                                    std::span<const MemberTree> members) {
-  const Tree& tree = joint.tree;
-  std::vector<Tree::Node> nodes(tree.size());
-  Labels taken;
-  for (int node = 0; node < tree.size(); ++node) {
-    nodes[node] = {tree.name(node), tree.parent(node)};
-    taken.insert(tree.name(node));
-  }
-  std::vector<bool> renamed(tree.size());
-  for (size_t i = 0; i < members.size(); ++i) {
-    const Tree& own = members[i].tree;
-    for (int node = own.size() - 1; node > kRoot; --node) {
-      const TypeSet& set = joint.sets[i][node];
-      const auto inside = [&](int leaf) {
-        return tree.Contains(set.node, leaf);
-      };
-      if ((members[i].named || own.is_leaf(node)) && set.node != kRoot &&
-          set.leaves.size() > 1 && !renamed[set.node] &&
-          std::ranges::count_if(joint.sets[i][kRoot].leaves, inside) ==
-              std::ssize(set.leaves) &&
-          taken.insert(own.name(node)).second) {
-        nodes[set.node].name = own.name(node);
-        renamed[set.node] = true;
+  // Has no leaves if the tree has none of the label's types.
+  TypeSet Find(const MemberTree::Node& label) const {
+    TypeSet set;
+    for (const std::string_view type : label.types) {
+      const auto leaf = node_of_name_.find(type);
+      if (leaf != node_of_name_.end() && tree_.is_leaf(leaf->second)) {
+        set.leaves.push_back(leaf->second);
       }
     }
+    if (set.leaves.empty()) return set;
+    std::ranges::sort(set.leaves);
+    set.node = tree_.CommonAncestor(set.leaves.front(), set.leaves.back());
+    const auto namesake = node_of_name_.find(label.name);
+    if (namesake != node_of_name_.end() &&
+        tree_.Contains(namesake->second, set.node)) {
+      set.node = namesake->second;
+    }
+    return set;
+  }
+
+  // For each of the member's nodes. No node is found below one of its children.
+  std::vector<TypeSet> FindAll(const MemberTree& member) const {
+    std::vector<TypeSet> sets;
+    sets.reserve(member.nodes.size());
+    for (const MemberTree::Node& node : member.nodes) {
+      sets.push_back(Find(node));
+    }
+    for (int node = member.tree.size() - 1; node > kRoot; --node) {
+      int& above = sets[member.tree.parent(node)].node;
+      above = tree_.CommonAncestor(above, sets[node].node);
+    }
+    return sets;
+  }
+
+ private:
+  const Tree& tree_;
+  std::map<std::string_view, int> node_of_name_;
+};
+
+// The names that users gave to what one node of the grafted tree holds.
+struct UsersNames {
+  // In place of a made-up one.
+  std::string_view own;
+  // For nodes to put above it, or below the root. Lowest first.
+  std::vector<std::string_view> around;
+};
+
+// A group takes the name of a member's node if it holds, of that member's
+// types, just those of the node. An open node gets a node of its own if it
+// cannot name a group, or its cells would be taken for its child's.
+std::vector<UsersNames> FindUsersNames(const Tree& tree,
+                                       std::span<const MemberTree> members) {
+  std::vector<UsersNames> names(tree.size());
+  TypeNames taken;
+  for (int node = 0; node < tree.size(); ++node) taken.insert(tree.name(node));
+  const SetFinder finder(tree);
+  for (const MemberTree& member : members) {
+    const std::vector<TypeSet> sets = finder.FindAll(member);
+    for (int i = member.tree.size() - 1; i > kRoot; --i) {
+      const MemberTree::Node& node = member.nodes[i];
+      const TypeSet& set = sets[i];
+      if (!node.named || taken.contains(node.name) ||
+          sets[kRoot].CountBelow(tree, set.node) != std::ssize(set.leaves)) {
+        continue;
+      }
+      UsersNames& given = names[set.node];
+      if (set.node != kRoot && !tree.is_leaf(set.node) && given.own.empty()) {
+        given.own = node.name;
+      } else if (node.open) {
+        given.around.push_back(node.name);
+      } else {
+        continue;
+      }
+      taken.insert(node.name);
+    }
+  }
+  return names;
+}
+
+absl::StatusOr<Tree> WithUsersNames(const Tree& tree,
+                                    std::span<const UsersNames> names) {
+  std::vector<Tree::Node> nodes;
+  const auto add = [&](std::string_view name, int& parent) {
+    nodes.push_back({std::string(name), parent});
+    parent = static_cast<int>(nodes.size()) - 1;
+  };
+  // Where the children of each old node go.
+  std::vector<int> place(tree.size(), kNoNode);
+  for (int node = 0; node < tree.size(); ++node) {
+    const auto& [own, around] = names[node];
+    int& last = place[node];
+    if (node == kRoot) {
+      add(tree.name(node), last);
+    } else {
+      last = place[tree.parent(node)];
+    }
+    for (auto name = around.rbegin(); name != around.rend(); ++name) {
+      add(*name, last);
+    }
+    if (node != kRoot) add(own.empty() ? tree.name(node) : own, last);
   }
   return Tree::Create(std::move(nodes));
-}
-
-std::vector<std::string> SpellingNotes(std::span<const MemberTree> members) {
-  std::vector<std::vector<std::string>> vocabularies;
-  std::set<std::pair<std::string, std::string>> pairs;
-  for (const MemberTree& member : members) {
-    std::vector<std::string> own(member.types[kRoot].begin(),
-                                 member.types[kRoot].end());
-    for (const std::vector<std::string>& earlier : vocabularies) {
-      for (const auto& [a, b] : SimilarLabels(earlier, own)) {
-        pairs.insert(std::minmax(a, b));
-      }
-    }
-    vocabularies.push_back(std::move(own));
-  }
-  std::vector<std::string> notes;
-  notes.reserve(pairs.size());
-  for (const auto& [a, b] : pairs) {
-    notes.push_back(
-        fmt::format("'{}' and '{}' look like one type spelt twice. If so, join "
-                    "them in a label map.",
-                    a, b));
-  }
-  return notes;
 }
 
 }  // namespace
@@ -234,39 +189,18 @@ std::vector<std::string> SpellingNotes(std::span<const MemberTree> members) {
 absl::StatusOr<JointTree> JoinTrees(
     std::span<const v1::ModelDescription* const> models,
     const v1::JointOptions& options) {
-  ASSIGN_OR_RETURN(const LabelMap map, LabelMapOf(options));
-  std::vector<MemberTree> members;
-  for (const v1::ModelDescription* model : models) {
-    ASSIGN_OR_RETURN(Tree tree, Tree::FromProto(model->tree()));
-    members.push_back({std::move(tree),
-                       !model->provenance().options().tree().edges().empty()});
-  }
-  const LabelMap groups = NamedGroups(members, map);
-  for (MemberTree& member : members) SetTypes(map, groups, member);
-  ASSIGN_OR_RETURN(Tree tree, GraftAll(members, models));
+  ASSIGN_OR_RETURN(Vocabulary vocabulary, Vocabulary::Of(models, options));
+  const std::vector<MemberTree>& members = vocabulary.members;
+  ASSIGN_OR_RETURN(const Tree grafted, GraftAll(members, models));
+  ASSIGN_OR_RETURN(Tree tree,
+                   WithUsersNames(grafted, FindUsersNames(grafted, members)));
 
-  JointTree joint = {.tree = std::move(tree), .notes = SpellingNotes(members)};
-  std::map<std::string, int> leaf_of_type;
-  for (const int leaf : joint.tree.Leaves()) {
-    leaf_of_type[joint.tree.name(leaf)] = leaf;
-  }
-  for (const MemberTree& member : members) {
-    std::vector<TypeSet>& sets = joint.sets.emplace_back();
-    for (const Labels& types : member.types) {
-      sets.push_back(SetOf(joint.tree, leaf_of_type, types));
-    }
-  }
-  for (const LabelMap* source : {&map, &groups}) {
-    for (const auto& [label, unused] : *source) {
-      const int node =
-          SetOf(joint.tree, leaf_of_type, Expanded(groups, Mapped(map, label)))
-              .node;
-      if (node != kRoot) joint.node_of_label[label] = node;
-    }
-  }
-  ASSIGN_OR_RETURN(joint.tree, WithUsersNames(joint, members));
+  JointTree joint = {.tree = std::move(tree),
+                     .notes = std::move(vocabulary.notes)};
   joint.described = joint.tree.ToProto();
+  const SetFinder finder(joint.tree);
   for (size_t i = 0; i < models.size(); ++i) {
+    joint.sets.push_back(finder.FindAll(members[i]));
     for (int node = 1; node < members[i].tree.size(); ++node) {
       const v1::Node& own = models[i]->tree().nodes(node);
       v1::Node& shared =
@@ -275,6 +209,11 @@ absl::StatusOr<JointTree> JoinTrees(
         shared.set_ontology_id(own.ontology_id());
       }
     }
+  }
+  for (const auto& [label, meaning] : vocabulary.labels) {
+    TypeSet set = finder.Find(meaning);
+    if (set.leaves.empty()) continue;
+    joint.types_of_label.emplace(label, std::move(set));
   }
   return joint;
 }

@@ -11,17 +11,9 @@
 #include "absl/status/statusor.h"
 #include "celltaxa/v1/joint.pb.h"
 #include "celltaxa/v1/model.pb.h"
-#include "core/tree/tree.h"
+#include "core/tree/type_set.h"
 
 namespace celltaxa {
-
-// What one of a model's nodes stands for in the joint tree.
-struct TypeSet {
-  // Ascending.
-  std::vector<int> leaves;
-  // The lowest node that holds them all.
-  int node = kRoot;
-};
 
 struct JointTree {
   Tree tree;
@@ -30,15 +22,14 @@ struct JointTree {
   // For each model and each of its nodes.
   std::vector<std::vector<TypeSet>> sets;
   // The labels that stand for other types than themselves.
-  std::map<std::string, int> node_of_label;
-  // Points out labels that look like one type spelt twice.
+  std::map<std::string, TypeSet> types_of_label;
+  // Points out labels that look misspelt.
   std::vector<std::string> notes;
 };
 
 // Starts from the tree with the most types, and puts each type that it lacks
-// beside that type's nearest relatives in another. A label stands for the types
-// that the label map gives it, or else for those below a node of that name in
-// any user's tree, or else for itself. Groups keep the names that users gave.
+// beside that type's nearest relatives in another. Labels mean what
+// vocabulary.h says. Groups keep the names that users gave.
 absl::StatusOr<JointTree> JoinTrees(
     std::span<const v1::ModelDescription* const> models,
     const v1::JointOptions& options);

@@ -17,15 +17,6 @@ namespace {
 // not make it outweigh several fuller ones.
 double WeightOfError(double error) { return std::clamp(1 - error, 0.05, 1.0); }
 
-int CountBelow(const Tree& tree, int node, std::span<const int> leaves) {
-  const auto first = std::ranges::lower_bound(leaves, node);
-  return static_cast<int>(
-      std::partition_point(
-          first, leaves.end(),
-          [&](int leaf) { return tree.Contains(node, leaf); }) -
-      first);
-}
-
 // The votes on one node of the joint tree, as weight times confidence.
 struct NodeVotes {
   // A model also rejects cells just for being of another platform, so that is
@@ -56,11 +47,6 @@ double ExclusiveChance(double first, double second) {
   return first * second < 1 ? first * (1 - second) / (1 - first * second) : 0.5;
 }
 
-bool Abstains(const Call& call) {
-  return call.node == kRoot && (call.reason == v1::STOP_REASON_EMPTY_CELL ||
-                                call.reason == v1::STOP_REASON_TOO_FEW_GENES);
-}
-
 }  // namespace
 
 // The count for one cell.
@@ -75,7 +61,9 @@ class JointVote::Ballot {
           {&vote.voters_[i], vote.joint_.sets[i], &calls[i][cell]});
     }
     // A model that could not judge the cell counts only if none could.
-    const auto abstains = [](const Vote& cast) { return Abstains(*cast.call); };
+    const auto abstains = [](const Vote& cast) {
+      return cast.call->unjudged();
+    };
     if (!std::ranges::all_of(votes_, abstains)) std::erase_if(votes_, abstains);
   }
 
@@ -127,7 +115,7 @@ class JointVote::Ballot {
       } else if (tree_.Contains(node, set.node)) {
         count.in_favor += weight * SupportWithin(vote, node);
         count.weight_in_favor += weight;
-      } else if (CountBelow(tree_, node, set.leaves) == 0) {
+      } else if (set.CountBelow(tree_, node) == 0) {
         count.for_others += against;
       }
     }
@@ -198,8 +186,20 @@ class JointVote::Ballot {
     }
     std::ranges::reverse(call.weights);
     if (call.node == kRoot) call.confidence = static_cast<float>(1 - support);
-    if (!tree_.is_leaf(call.node)) call.reason = v1::STOP_REASON_AMBIGUOUS;
+    if (!tree_.is_leaf(call.node)) call.reason = ReasonAt(call.node);
     return call;
+  }
+
+  // That of the first model that stopped at this inner node itself.
+  v1::StopReason ReasonAt(int node) const {
+    for (const Vote& vote : votes_) {
+      if (node != kRoot && vote.sets[vote.call->node].node == node &&
+          vote.call->node != kRoot &&
+          vote.call->reason != v1::STOP_REASON_UNSPECIFIED) {
+        return vote.call->reason;
+      }
+    }
+    return v1::STOP_REASON_AMBIGUOUS;
   }
 
   // No model called anything that the joint tree can name. The reason is that
@@ -303,14 +303,14 @@ absl::StatusOr<JointVote> JointVote::Create(
   vote.min_confidence_ = annotate.min_confidence();
   vote.top_scores_ = annotate.top_scores();
   const Tree& tree = vote.joint_.tree;
-  const std::vector<int> all = tree.Leaves();
+  const TypeSet all = TypeSet::OfNode(tree, kRoot);
   for (size_t i = 0; i < models.size(); ++i) {
     ASSIGN_OR_RETURN(Tree own, Tree::FromProto(models[i]->tree()));
     std::vector<float> knows(tree.size());
     for (int node = 0; node < tree.size(); ++node) {
-      knows[node] = static_cast<float>(CountBelow(
-                        tree, node, vote.joint_.sets[i][kRoot].leaves)) /
-                    static_cast<float>(CountBelow(tree, node, all));
+      knows[node] = static_cast<float>(
+                        vote.joint_.sets[i][kRoot].CountBelow(tree, node)) /
+                    static_cast<float>(all.CountBelow(tree, node));
     }
     vote.voters_.push_back(
         {std::move(own),

@@ -21,6 +21,11 @@ std::vector<int64_t> PilotPositions(const Column& labels,
                                     const v1::TrainOptions& options,
                                     std::vector<std::string>& notes) {
   std::vector<int64_t> counts = labels.Counts();
+  for (const std::string& label : options.excluded_labels()) {
+    if (std::ranges::count(labels.levels, label) > 0) continue;
+    notes.push_back(
+        fmt::format("No cell has the label '{}' to leave out.", label));
+  }
   std::vector<std::string> rare;
   int64_t usable = 0;
   for (size_t label = 0; label < counts.size(); ++label) {

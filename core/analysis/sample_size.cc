@@ -12,6 +12,7 @@
 #include "core/analysis/pilot.h"
 #include "core/analysis/pilot_draws.h"
 #include "core/analysis/thinning.h"
+#include "core/base/limits.h"
 #include "core/base/parallel.h"
 #include "core/base/status.h"
 #include "core/model/bound_model.h"
@@ -156,8 +157,7 @@ absl::StatusOr<std::vector<v1::LearningCurve>> RunTrials(
                                double /*fraction*/) {
     return progress(stage, done / static_cast<double>(trials.size()));
   };
-  RETURN_IF_ERROR(TryParallelFor(std::ssize(trials), [&](int64_t trial) {
-    const auto [size, number] = trials[trial];
+  const auto run = [&](int size, int number) {
     const Quota& quota = study.quotas[size];
     const PilotDraw draw(pilot.labels, pilot.options.seed(), number);
     const std::vector<int> tests = draw.TestCells(quota, test_share);
@@ -169,6 +169,16 @@ absl::StatusOr<std::vector<v1::LearningCurve>> RunTrials(
           number, AccuracyOf(pilot, study.questions[i], tests, called));
     }
     done += 1;
+    return absl::OkStatus();
+  };
+  // Each trial holds sums for every type and gene, so only some run at once.
+  const int64_t lanes = std::clamp<int64_t>(
+      kMaxTypeGenes / (std::ssize(pilot.labels.levels) * pilot.genes.size()), 1,
+      std::ssize(trials));
+  RETURN_IF_ERROR(TryParallelFor(lanes, [&](int64_t lane) {
+    for (int64_t i = lane; i < std::ssize(trials); i += lanes) {
+      RETURN_IF_ERROR(run(trials[i].first, trials[i].second));
+    }
     return absl::OkStatus();
   }));
   return curves;

@@ -33,6 +33,12 @@ inline void KeepBest(size_t count, std::vector<NodeScore>& scores) {
 struct Call {
   bool operator==(const Call&) const = default;
 
+  // Whether there was too little of the cell to say anything of it.
+  bool unjudged() const {
+    return node == kRoot && (reason == v1::STOP_REASON_EMPTY_CELL ||
+                             reason == v1::STOP_REASON_TOO_FEW_GENES);
+  }
+
   int node = kRoot;
   // From 0 to 1: the support for `node`. At the root, the support for giving
   // the cell no label.

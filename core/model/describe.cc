@@ -101,4 +101,20 @@ v1::ModelDescription DescribeTraining(const TrainingSet& set,
   return description;
 }
 
+void ShowOwnMarkers(const v1::MarkersDescription& markers,
+                    v1::ModelDescription& description) {
+  for (v1::TypeDescription& type : *description.mutable_types()) {
+    const auto classifier = std::ranges::find(
+        markers.classifiers(), description.tree().nodes(type.node()).name(),
+        &v1::ClassifierDescription::type);
+    if (classifier == markers.classifiers().end()) continue;
+    type.clear_markers();
+    for (const v1::MarkerWeight& marker : classifier->markers()) {
+      if (marker.weight() > 0 && type.markers_size() < kMarkersShown) {
+        type.add_markers(marker.gene());
+      }
+    }
+  }
+}
+
 }  // namespace celltaxa

@@ -13,6 +13,11 @@ namespace celltaxa {
 v1::ModelDescription DescribeTraining(const TrainingSet& set,
                                       std::span<const HeldOutCall> held_out);
 
+// Lists, for each type that has one of these classifiers, its strongest markers
+// in place of those that a test found.
+void ShowOwnMarkers(const v1::MarkersDescription& markers,
+                    v1::ModelDescription& description);
+
 }  // namespace celltaxa
 
 #endif  // CELLTAXA_CORE_MODEL_DESCRIBE_H_

@@ -108,7 +108,8 @@ void DescribeGrowth(const TrainingSet& set, Trained& trained,
   std::erase_if(trained.held_out, [](const HeldOutCall& call) {
     return call.true_node == kRoot;
   });
-  const v1::ModelDescription added = DescribeTraining(set, trained.held_out);
+  v1::ModelDescription added = DescribeTraining(set, trained.held_out);
+  ShowOwnMarkers(trained.description.markers(), added);
   for (const v1::TypeDescription& type : added.types()) {
     if (type.node() != kRoot) *description.add_types() = type;
   }
@@ -146,9 +147,10 @@ absl::StatusOr<Model> GrowMarkerModel(const Model* base, Reference reference,
     return kInvalidArgument(
         "BAD_OPTION", "a list of markers is for the markers method alone");
   }
-  if (!options.tree().edges().empty()) {
-    return kInvalidArgument("BAD_OPTION",
-                            "the markers' parents are the tree; give no other");
+  if (options.tree().ByteSizeLong() > 0) {
+    return kInvalidArgument(
+        "BAD_OPTION",
+        "the markers' parents are the tree; neither give nor learn another");
   }
   std::vector<std::string> notes;
   ASSIGN_OR_RETURN(const GeneIndex own,
@@ -175,6 +177,7 @@ absl::StatusOr<Model> GrowMarkerModel(const Model* base, Reference reference,
   ASSIGN_OR_RETURN(const GeneIndex genes,
                    AdoptMarkers(own, plans, draft, gene_of_column));
 
+  RETURN_IF_ERROR(CheckTypeGenes(reference.labels, genes));
   const Normalizer normalizer(std::move(gene_of_column), genes.size(),
                               reference.scale, total);
   ASSIGN_OR_RETURN(const auto summaries,
@@ -212,12 +215,13 @@ absl::StatusOr<Model> EditMarkerModel(const Model& base,
     RETURN_IF_ERROR(FindClassifier(draft.parameters, base.tree, type).status());
   }
   if (!removed.empty()) RETURN_IF_ERROR(draft.Reshape({}, removed));
-  // They were measured on the classifiers as they were.
+  // They were measured on the classifiers as they were. The overall error
+  // stays, as the best guess at the model's weight in a joint call.
   for (v1::TypeDescription& type : *draft.description.mutable_types()) {
     type.clear_recall();
     type.clear_confused_with();
   }
-  draft.description.clear_held_out_error();
+
   return std::move(draft).Finish();
 }
 

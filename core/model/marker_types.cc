@@ -54,6 +54,23 @@ absl::StatusOr<std::map<std::string, int>> ListedLabels(
   return listed;
 }
 
+// The cells that a misspelt label meant would be taken for negatives.
+absl::Status CheckLabelsExist(const v1::MarkersTrainOptions& types,
+                              const std::vector<std::string>& present) {
+  for (const v1::MarkerType& type : types.types()) {
+    for (const std::string& label : type.labels()) {
+      // A parent may have only its children's cells.
+      if (label == type.type() || std::ranges::binary_search(present, label))
+        continue;
+      return kInvalidArgument("BAD_MARKERS",
+                              "no cell has the label '{}' that '{}' lists; "
+                              "give it exactly, as in '{}'",
+                              label, type.type(), present.front());
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 std::vector<std::string> LabelsOf(const v1::MarkerType& type) {
@@ -99,6 +116,7 @@ absl::StatusOr<std::vector<v1::TreeEdge>> EdgesOfTypes(
 absl::StatusOr<std::vector<int>> PlaceLabels(
     const v1::MarkersTrainOptions& types, const Tree& tree, Column& labels) {
   ASSIGN_OR_RETURN(const auto listed, ListedLabels(types, tree));
+  RETURN_IF_ERROR(CheckLabelsExist(types, labels.levels));
   std::vector<int> nodes;
   std::vector<std::string> levels;
   std::vector<int32_t> new_code;

@@ -83,6 +83,13 @@ absl::Status CheckTrainingSize(const Column& labels, const GeneIndex& genes) {
         "column?",
         labels.levels[std::ranges::find(counts, 1) - counts.begin()]);
   }
+  RETURN_IF_ERROR(CheckTypeGenes(labels, genes));
+  return CheckTrainingGenes(genes);
+}
+
+}  // namespace
+
+absl::Status CheckTypeGenes(const Column& labels, const GeneIndex& genes) {
   if (labels.levels.size() > kMaxTypes ||
       labels.levels.size() * genes.size() > kMaxTypeGenes) {
     return kResourceExhausted(
@@ -91,10 +98,8 @@ absl::Status CheckTrainingSize(const Column& labels, const GeneIndex& genes) {
         "types times genes",
         labels.levels.size(), genes.size(), kMaxTypes, kMaxTypeGenes);
   }
-  return CheckTrainingGenes(genes);
+  return absl::OkStatus();
 }
-
-}  // namespace
 
 absl::StatusOr<GeneIndex> PrepareReference(const v1::TrainOptions& options,
                                            Reference& reference,
@@ -158,6 +163,7 @@ absl::StatusOr<Model> TrainModel(Reference reference,
   description.mutable_notes()->Add(notes.begin(), notes.end());
   description.MergeFrom(DescribeTraining(set, trained.held_out));
   description.MergeFrom(trained.description);
+  ShowOwnMarkers(trained.description.markers(), description);
   v1::Provenance& provenance = *description.mutable_provenance();
   provenance.set_reference_scale(reference.scale);
   *provenance.mutable_options() = options;

@@ -55,7 +55,16 @@ Distances CentroidDistances(std::span<const GroupSummary> summaries,
 absl::StatusOr<Tree> BuildTree(std::span<const std::string> labels,
                                std::span<const GroupSummary> summaries,
                                const v1::TreeOptions& options) {
-  if (!options.edges().empty()) return TreeFromEdges(options, labels);
+  if (!options.edges().empty()) {
+    if (options.builder() == v1::TREE_BUILDER_UNSPECIFIED &&
+        options.max_children() == 0) {
+      return TreeFromEdges(options, labels);
+    }
+    return kInvalidArgument(
+        "BAD_OPTION",
+        "there is a tree already, from a table or the labels' levels, so leave "
+        "out the options for learning one");
+  }
   const int max_children = options.max_children() == 0 ? kDefaultMaxChildren
                                                        : options.max_children();
   if (max_children < 2 || max_children > kLargestMaxChildren) {

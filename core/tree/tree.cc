@@ -44,6 +44,11 @@ absl::StatusOr<Tree> Tree::Create(std::vector<Node> nodes) {
     tree.levels_[node] = static_cast<int>(path.size());
     path.push_back(node);
   }
+  tree.leaf_counts_.resize(tree.size());
+  for (int node = tree.size() - 1; node > kRoot; --node) {
+    if (tree.is_leaf(node)) tree.leaf_counts_[node] = 1;
+    tree.leaf_counts_[tree.parent(node)] += tree.leaf_counts_[node];
+  }
   return tree;
 }
 

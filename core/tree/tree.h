@@ -46,6 +46,7 @@ class Tree {
   }
   // The leaves at or below `node`, ascending.
   std::vector<int> Leaves(int node = kRoot) const;
+  int leaf_count(int node) const { return leaf_counts_[node]; }
   // The node at `level` on the way to `node`, or `node` if it is not so deep.
   int AncestorAt(int node, int level) const;
   int CommonAncestor(int a, int b) const;
@@ -58,6 +59,7 @@ class Tree {
   std::vector<Node> nodes_;
   std::vector<std::vector<int>> children_;
   std::vector<int> levels_;
+  std::vector<int> leaf_counts_;
   // One past each subtree's last node.
   std::vector<int> ends_;
 };

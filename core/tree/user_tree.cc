@@ -12,8 +12,6 @@
 namespace celltaxa {
 namespace {
 
-// The whole Cell Ontology has about 3,000 terms.
-constexpr int kMaxUserEdges = 100'000;
 // Each level is two columns of the output.
 constexpr int kMaxUserLevels = 64;
 
@@ -129,10 +127,10 @@ absl::Status AddBranches(const UserForest& forest,
 
 absl::StatusOr<Tree> TreeFromEdges(const v1::TreeOptions& options,
                                    std::span<const std::string> labels) {
-  if (options.edges_size() > kMaxUserEdges) {
+  if (options.edges_size() > kMaxTreeEdges) {
     return kInvalidArgument("BAD_TREE",
                             "the tree has {} edges; the limit is {}",
-                            options.edges_size(), kMaxUserEdges);
+                            options.edges_size(), kMaxTreeEdges);
   }
   UserForest forest;
   for (int edge = 0; edge < options.edges_size(); ++edge) {

@@ -22,6 +22,12 @@ struct Caller {
            (role == v1::ROLE_TRAIN && needed == v1::ROLE_ANNOTATE);
   }
 
+  // How much of a server's limit the caller may use, which leaves room for
+  // others.
+  int ShareOf(int limit) const {
+    return name == Local().name ? limit : (limit + 1) / 2;
+  }
+
   // `Owned` has owner() and shared(). What a caller cannot see is reported to
   // them as not found.
   template <typename Owned>

@@ -57,6 +57,13 @@ absl::StatusOr<Annotator> Annotator::Open(Engine& engine, const Caller& caller,
     descriptions.push_back(&model->bound->model().description);
     annotator.models_.push_back(*std::move(model));
   }
+  if (annotator.options().ensemble().ByteSizeLong() > 0 &&
+      std::ranges::count(descriptions, v1::METHOD_ENSEMBLE,
+                         &v1::ModelDescription::method) == 0) {
+    return kInvalidArgument(
+        "BAD_OPTION",
+        "an option of the ensemble was given, but no model is one");
+  }
   const v1::JointOptions& joint = annotator.header_.joint();
   if (versions.size() > 1 || !joint.label_map().empty()) {
     ASSIGN_OR_RETURN(
@@ -70,9 +77,9 @@ const Tree& Annotator::tree() const {
   return vote_ ? vote_->joint().tree : models_.front().bound->model().tree;
 }
 
-std::map<std::string, int> Annotator::NodeOfLabel() const {
+std::map<std::string, TypeSet> Annotator::TypesOfLabels() const {
   if (!vote_) return {};
-  return vote_->joint().node_of_label;
+  return vote_->joint().types_of_label;
 }
 
 v1::AnnotateStart Annotator::Start() const {

@@ -26,9 +26,8 @@ class Annotator {
 
   // The tree that the calls refer to.
   const Tree& tree() const;
-  // The nodes of the labels that the header's label map or a group's name
-  // gives.
-  std::map<std::string, int> NodeOfLabel() const;
+  // The labels that the header's label map or a group's name gives a meaning.
+  std::map<std::string, TypeSet> TypesOfLabels() const;
   const std::vector<PinnedModel>& models() const { return models_; }
   const v1::AnnotateOptions& options() const { return header_.options(); }
   // Whether the calls are a vote, rather than one model's own.

@@ -13,17 +13,20 @@ const v1::MarkersDescription& MarkersOf(const Annotator& annotator) {
   return annotator.models().front().bound->model().description.markers();
 }
 
-std::map<std::string, int> NodesOfLabels(const Annotator& annotator) {
-  std::map<std::string, int> nodes = annotator.NodeOfLabel();
-  nodes.merge(NodesOfMarkerLabels(annotator.tree(), MarkersOf(annotator)));
-  return nodes;
+std::map<std::string, TypeSet> TypesOfLabels(const Annotator& annotator) {
+  std::map<std::string, TypeSet> types = annotator.TypesOfLabels();
+  for (const auto& [label, node] :
+       NodesOfMarkerLabels(annotator.tree(), MarkersOf(annotator))) {
+    types.emplace(label, TypeSet::OfNode(annotator.tree(), node));
+  }
+  return types;
 }
 
 }  // namespace
 
 EvaluationStream::EvaluationStream(Annotator annotator)
     : annotator_(std::move(annotator)),
-      evaluator_(annotator_.tree(), NodesOfLabels(annotator_)),
+      evaluator_(annotator_.tree(), TypesOfLabels(annotator_)),
       classifiers_(annotator_.tree(), MarkersOf(annotator_),
                    annotator_.options().markers()) {}
 

@@ -36,6 +36,20 @@ absl::StatusOr<v1::Job> FindDiscovery(const JobTools& tools,
   return std::move(*stored.mutable_job());
 }
 
+// The next version is trained from this one's cells, and would lack whatever a
+// later version has learnt.
+absl::Status CheckIsLatest(const JobTools& tools, const Caller& caller,
+                           const v1::Model& model) {
+  ASSIGN_OR_RETURN(const v1::Model latest,
+                   tools.models.Get(caller, model.name()));
+  if (latest.version() == model.version()) return absl::OkStatus();
+  return kFailedPrecondition(
+      "MODEL_HAS_MOVED_ON",
+      "the discovery used {0}@{1}, and there is now {0}@{2}; discover again "
+      "with that, or give a --name for the new model",
+      model.name(), model.version(), latest.version());
+}
+
 absl::StatusOr<Annotator> AnnotatorFor(const JobTools& tools,
                                        const Caller& caller,
                                        const v1::DiscoverSpec& spec,
@@ -114,6 +128,8 @@ absl::StatusOr<ExtensionPlan> PlanExtension(const JobTools& tools,
                    tools.models.Get(caller, discovery.models(0)));
   plan.train.set_name(extend.name().empty() ? model.name() : extend.name());
   RETURN_IF_ERROR(tools.models.CheckCanAdd(caller, plan.train.name()));
+  if (extend.name().empty())
+    RETURN_IF_ERROR(CheckIsLatest(tools, caller, model));
   const v1::ModelDescription& description = model.description();
   if (!description.provenance().base_model().empty() ||
       !description.provenance().options().markers().types().empty()) {
@@ -124,6 +140,12 @@ absl::StatusOr<ExtensionPlan> PlanExtension(const JobTools& tools,
         discovery.models(0));
   }
   *plan.train.mutable_options() = description.provenance().options();
+  for (const std::string& label : plan.train.options().excluded_labels()) {
+    if (std::ranges::count(plan.labels.levels, label) == 0) continue;
+    return kInvalidArgument("BAD_CLUSTER_NAME",
+                            "{} leaves out the cells labelled '{}'",
+                            discovery.models(0), label);
+  }
   RETURN_IF_ERROR(AddToTree(extend, description.tree().nodes(kRoot).name(),
                             *plan.train.mutable_options()->mutable_tree()));
 

@@ -14,10 +14,11 @@ absl::Status NoKind() {
   return kInvalidArgument("BAD_JOB", "the job must say what kind it is");
 }
 
-// `options`, with the reference's own tree unless they choose one.
+// `options`, with the reference's own tree unless they give one or a builder.
 v1::TrainOptions WithReferenceTree(v1::TrainOptions options,
                                    const OpenedReference& opened) {
-  if (!opened.tree.empty() && options.tree().ByteSizeLong() == 0) {
+  if (!opened.tree.empty() && options.tree().edges().empty() &&
+      options.tree().builder() == v1::TREE_BUILDER_UNSPECIFIED) {
     options.mutable_tree()->mutable_edges()->Add(opened.tree.begin(),
                                                  opened.tree.end());
   }
@@ -115,6 +116,9 @@ absl::Status CheckJob(const JobTools& tools, const Caller& caller,
                    tools.references.Get(caller, spec.reference()));
   switch (spec.kind_case()) {
     case v1::JobSpec::kTrain:
+      if (const std::string& base = spec.train().base_model(); !base.empty()) {
+        RETURN_IF_ERROR(tools.models.ResolveToCopy(caller, base).status());
+      }
       return tools.models.CheckCanAdd(caller, spec.train().name());
     case v1::JobSpec::kSampleSize:
       return CheckSampleSizeSpec(spec.sample_size(), reference.scale());

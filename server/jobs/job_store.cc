@@ -23,6 +23,7 @@ std::string RequestKey(const std::string& owner, const std::string& id) {
 storage::v1::PendingJob PendingOf(const v1::Job& job) {
   storage::v1::PendingJob pending;
   pending.set_id(job.id());
+  pending.set_owner(job.owner());
   pending.set_reference(job.spec().reference());
   return pending;
 }
@@ -67,16 +68,17 @@ absl::StatusOr<v1::Job> JobStore::Create(
     ASSIGN_OR_RETURN(const bool repeated, store_.Read(request_key, earlier));
     if (repeated) {
       ASSIGN_OR_RETURN(stored, Get(caller, earlier.id()));
-      return absl::OkStatus();
+      if (stored.job().spec().SerializeAsString() ==
+          request.spec().SerializeAsString()) {
+        return absl::OkStatus();
+      }
+      return kAlreadyExists(
+          "REQUEST_ID_REUSED",
+          "job {} has this request id and another spec; use a new id",
+          earlier.id());
     }
     RETURN_IF_ERROR(check());
-    ASSIGN_OR_RETURN(const std::vector<int64_t> pending, Pending());
-    if (std::ssize(pending) >= max_pending_) {
-      return kResourceExhausted("TOO_MANY_JOBS",
-                                "{} jobs are waiting, which is the server's "
-                                "limit; try again when some have ended",
-                                max_pending_);
-    }
+    RETURN_IF_ERROR(CheckRoom(caller));
     v1::Job& job = *stored.mutable_job();
     ASSIGN_OR_RETURN(const int64_t id,
                      store_.TakeNumber(keys::kLastJob, changes));
@@ -94,6 +96,23 @@ absl::StatusOr<v1::Job> JobStore::Create(
     return absl::OkStatus();
   }));
   return stored.job();
+}
+
+absl::Status JobStore::CheckRoom(const Caller& caller) const {
+  int all = 0;
+  int own = 0;
+  RETURN_IF_ERROR(ScanMessages<storage::v1::PendingJob>(
+      store_, keys::kPending, [&](const storage::v1::PendingJob& job) {
+        ++all;
+        own += job.owner() == caller.name;
+        return absl::OkStatus();
+      }));
+  if (all < max_pending_ && own < caller.ShareOf(max_pending_))
+    return absl::OkStatus();
+  return kResourceExhausted("TOO_MANY_JOBS",
+                            "the server allows {} waiting jobs, {} of them "
+                            "yours; try again when some have ended",
+                            max_pending_, caller.ShareOf(max_pending_));
 }
 
 absl::StatusOr<storage::v1::Job> JobStore::Get(const Caller& caller,

@@ -42,6 +42,8 @@ class JobStore {
   absl::Status Delete(const Caller& caller, int64_t id);
 
  private:
+  absl::Status CheckRoom(const Caller& caller) const;
+
   Store& store_;
   int max_pending_;
 };

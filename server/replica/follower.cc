@@ -85,37 +85,39 @@ absl::Duration Follower::Staleness() const {
   return absl::Now() - copied_at_;
 }
 
-absl::StatusOr<ModelVersion> Follower::ResolveInCopy(
-    const Caller& caller, const ModelName& wanted) const {
+v1::ModelRecord Follower::CopyOf(const std::string& name) const {
   const absl::ReaderMutexLock lock(&mutex_);
-  const auto found = models_.find(wanted.name);
-  return ResolveVersion(caller,
-                        found == models_.end()
-                            ? v1::ModelRecord::default_instance()
-                            : found->second,
-                        wanted);
+  const auto found = models_.find(name);
+  return found == models_.end() ? v1::ModelRecord() : found->second;
+}
+
+void Follower::CatchUp() const {
+  const absl::Time needed_at = absl::Now();
+  const absl::MutexLock lock(&catch_up_mutex_);
+  if (caught_up_from_ > needed_at) return;
+  caught_up_from_ = absl::Now();
+  // While the primary is down, the copy is all that there is.
+  Refresh(kRefreshTimeout, /*wait_for_primary=*/false).IgnoreError();
 }
 
 absl::StatusOr<ModelVersion> Follower::Resolve(const Caller& caller,
                                                const std::string& model) const {
   ASSIGN_OR_RETURN(const ModelName wanted, ParseModelName(model));
-  absl::StatusOr<ModelVersion> version = ResolveInCopy(caller, wanted);
-  // It may have been trained a moment ago.
-  if (!version.ok() &&
-      Refresh(kRefreshTimeout, /*wait_for_primary=*/false).ok()) {
-    version = ResolveInCopy(caller, wanted);
+  if (auto version = ResolveVersion(caller, CopyOf(wanted.name), wanted);
+      version.ok()) {
+    return version;
   }
-  return version;
+  // It may have been trained a moment ago.
+  CatchUp();
+  return ResolveVersion(caller, CopyOf(wanted.name), wanted);
 }
 
 absl::StatusOr<std::optional<v1::ModelSet>> Follower::FindSet(
     const Caller& caller, const std::string& name) const {
-  // Resolving refreshes the copy if the name is new.
-  if (Resolve(caller, name).ok()) return std::nullopt;
-  const absl::ReaderMutexLock lock(&mutex_);
-  const auto found = models_.find(name);
-  if (found == models_.end()) return std::nullopt;
-  return VisibleSet(caller, found->second);
+  // A set has no versions or aliases.
+  if (name.find('@') != std::string::npos) return std::nullopt;
+  if (CopyOf(name).name().empty()) CatchUp();
+  return VisibleSet(caller, CopyOf(name));
 }
 
 absl::StatusOr<std::string> Follower::ReadBytes(

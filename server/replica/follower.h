@@ -40,17 +40,21 @@ class Follower : public ModelSource {
            Authenticator& authenticator, bool needs_tokens);
 
   absl::Status Refresh(absl::Duration timeout, bool wait_for_primary) const;
-  absl::StatusOr<ModelVersion> ResolveInCopy(const Caller& caller,
-                                             const ModelName& wanted) const;
+  // Refreshes the copy for a lookup that missed. Lookups that miss together
+  // share one refresh, so the primary is asked for one at a time.
+  void CatchUp() const;
+  // Empty for a name that the copy lacks.
+  v1::ModelRecord CopyOf(const std::string& name) const;
 
   const std::shared_ptr<grpc::Channel> channel_;
   const std::string token_;
   Authenticator& authenticator_;
   const bool needs_tokens_;
   mutable absl::Mutex mutex_;
-  // A lookup that misses refreshes the copy.
   mutable std::map<std::string, v1::ModelRecord> models_;
   mutable absl::Time copied_at_ = absl::InfinitePast();
+  mutable absl::Mutex catch_up_mutex_;
+  mutable absl::Time caught_up_from_ = absl::InfinitePast();
   std::optional<Ticker> ticker_;
 };
 

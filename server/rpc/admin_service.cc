@@ -13,10 +13,10 @@ class AdminService final : public v1::AdminService::Service {
       : gate_(gate), backend_(backend), tokens_(tokens) {}
 
   grpc::Status Backup(grpc::ServerContext* context,
-                      const v1::BackupRequest* /*request*/,
+                      const v1::BackupRequest* request,
                       grpc::ServerWriter<v1::BackupResponse>* stream) override {
     return gate_.HandleStream(
-        context, __func__, kAdministerRole, [&](Rpc& rpc) {
+        {context, __func__, request}, kAdministerRole, [&](Rpc& rpc) {
           return WriteBackup(*backend_.store, [&](std::string_view bytes) {
             return rpc.WriteData<v1::BackupResponse>(*stream, bytes);
           });
@@ -25,10 +25,10 @@ class AdminService final : public v1::AdminService::Service {
 
   // Not limited as a stream is: a busy primary must still revoke tokens.
   grpc::Status GetCatalog(grpc::ServerContext* context,
-                          const v1::GetCatalogRequest* /*request*/,
+                          const v1::GetCatalogRequest* request,
                           v1::Catalog* response) override {
     return gate_.Handle(
-        context, __func__, {v1::ROLE_REPLICA}, [&](Rpc& /*rpc*/) {
+        {context, __func__, request}, {v1::ROLE_REPLICA}, [&](Rpc& /*rpc*/) {
           if (const AcceptedTokens tokens = tokens_.tokens()) {
             response->set_authenticates(true);
             response->mutable_tokens()->Add(tokens->begin(), tokens->end());

@@ -8,6 +8,7 @@
 #include "core/base/limits.h"
 #include "core/base/untrusted.h"
 #include "google/protobuf/unknown_field_set.h"
+#include "grpc/grpc.h"
 #include "server/runtime/digest.h"
 #include "server/runtime/guarded.h"
 #include "server/runtime/log.h"
@@ -39,17 +40,18 @@ absl::Status Rpc::CheckLive() const {
   return kUnauthenticated("BAD_TOKEN", "the token's user or role was changed");
 }
 
-absl::Status Rpc::Hold(int64_t bytes) {
+absl::Status Rpc::Hold(const google::protobuf::Message& message) {
   constexpr int64_t kBudget = int64_t{3} << 29;
-  // These always pass, and the limit on streams bounds them.
+  // These always pass, and the limit on threads bounds them.
   constexpr int64_t kSmallBytes = 1 << 20;
+  const auto bytes = static_cast<int64_t>(message.SpaceUsedLong());
   if (bytes <= kSmallBytes || 2 * bytes <= held_) return absl::OkStatus();
   const int64_t all = held_by_all_ +=
       2 * bytes - std::exchange(held_, 2 * bytes);
   if (all <= kBudget) return absl::OkStatus();
   return kResourceExhausted(
       kBusyReason,
-      "open streams hold all the memory that the server allows them; try again "
+      "other calls hold all the memory that the server allows them; try again "
       "later, or send smaller batches");
 }
 
@@ -70,7 +72,7 @@ absl::StatusOr<bool> Rpc::ReadWith(google::protobuf::Message& message,
   unknown.AddVarint(kMark, 0);
   const bool got = WaitOn(read);
   RETURN_IF_ERROR(CheckLive());
-  if (got) RETURN_IF_ERROR(Hold(static_cast<int64_t>(message.SpaceUsedLong())));
+  if (got) RETURN_IF_ERROR(Hold(message));
   if (got || (!unknown.empty() && unknown.field(0).number() == kMark)) {
     return got;
   }
@@ -87,8 +89,9 @@ Gate::Gate(const Authenticator& authenticator, const ServerLimits& limits,
       metrics_(metrics),
       ticker_(absl::Seconds(1), [this] { CancelIdleStreams(); }) {}
 
-grpc::Status Gate::Handle(grpc::ServerContext* context, const char* method,
-                          Needed needed, Handler handler) {
+grpc::Status Gate::Handle(const Arrival& call, Needed needed, Handler handler) {
+  grpc::ServerContext* context = call.context;
+  const char* method = call.method;
   const absl::Time start = absl::Now();
   const std::string request = RandomHex(8);
   context->AddTrailingMetadata("celltaxa-request", request);
@@ -100,6 +103,7 @@ grpc::Status Gate::Handle(grpc::ServerContext* context, const char* method,
           "WRONG_ROLE", "{} needs the role '{}', and this token has '{}'",
           method, EnumWord(needed.role), EnumWord(rpc.caller_.role));
     }
+    if (call.request != nullptr) RETURN_IF_ERROR(rpc.Hold(*call.request));
     return handler(rpc);
   });
   metrics_.CountRequest(method, status.code());
@@ -120,10 +124,9 @@ grpc::Status Gate::Handle(grpc::ServerContext* context, const char* method,
   return ToGrpcStatus(status, *context);
 }
 
-grpc::Status Gate::HandleStream(grpc::ServerContext* context,
-                                const char* method, Needed needed,
+grpc::Status Gate::HandleStream(const Arrival& call, Needed needed,
                                 Handler handler) {
-  return Handle(context, method, needed, [&](Rpc& rpc) {
+  return Handle(call, needed, [&](Rpc& rpc) {
     RETURN_IF_ERROR(Admit(rpc));
     const absl::Cleanup leave = [&] {
       const absl::MutexLock lock(&mutex_);
@@ -136,8 +139,7 @@ grpc::Status Gate::HandleStream(grpc::ServerContext* context,
 absl::Status Gate::Admit(Rpc& rpc) {
   const absl::MutexLock lock(&mutex_);
   const std::string& user = rpc.caller_.name;
-  const int allowed = user == Caller::Local().name ? limits_.streams
-                                                   : (limits_.streams + 1) / 2;
+  const int allowed = rpc.caller_.ShareOf(limits_.streams);
   const auto own = std::ranges::count_if(
       streams_, [&](const Rpc* open) { return open->caller_.name == user; });
   if (std::ssize(streams_) >= limits_.streams || own >= allowed) {
@@ -163,7 +165,12 @@ void Gate::CancelIdleStreams() {
         rpc->idle_seconds_.compare_exchange_strong(idle, idle + 1) &&
         idle == limits_.idle_seconds) {
       LogEvent("idle_stream_cancelled", {{"user", rpc->caller_.name}});
-      rpc->context_.TryCancel();
+      // TryCancel would tell the client nothing.
+      const std::string why = fmt::format(
+          "the stream neither sent nor read for {} seconds; open another",
+          idle);
+      grpc_call_cancel_with_status(rpc->context_.c_call(),
+                                   GRPC_STATUS_CANCELLED, why.c_str(), nullptr);
     }
   }
 }

@@ -95,12 +95,12 @@ class Rpc {
   absl::StatusOr<bool> ReadWith(google::protobuf::Message& message,
                                 absl::FunctionRef<bool()> read);
   bool WaitOn(absl::FunctionRef<bool()> operation);
-  // Counts a message's memory against the budget of all streams.
-  absl::Status Hold(int64_t bytes);
+  // Counts a message's memory against the budget of all calls.
+  absl::Status Hold(const google::protobuf::Message& message);
 
   grpc::ServerContext& context_;
   std::atomic<int64_t>& held_by_all_;
-  // Twice its largest message, as it may keep a header beside a batch.
+  // Twice its largest message, as it may keep a header or a copy beside it.
   int64_t held_ = 0;
   const Authenticator& authenticator_;
   const std::string authorization_;
@@ -120,6 +120,15 @@ inline constexpr Needed kAnnotateRole = {v1::ROLE_ANNOTATE};
 inline constexpr Needed kTrainRole = {v1::ROLE_TRAIN};
 inline constexpr Needed kAdministerRole = {v1::ROLE_ADMINISTER};
 
+// A call as gRPC hands it over.
+struct Arrival {
+  grpc::ServerContext* context;
+  // The RPC's name.
+  const char* method;
+  // Null if the requests come as a stream.
+  const google::protobuf::Message* request = nullptr;
+};
+
 // Thread-safe.
 class Gate {
  public:
@@ -128,23 +137,22 @@ class Gate {
   Gate(const Authenticator& authenticator, const ServerLimits& limits,
        Metrics& metrics);
 
-  // Runs `handler` if the caller has the role. `method` is the RPC's name.
-  grpc::Status Handle(grpc::ServerContext* context, const char* method,
-                      Needed needed, Handler handler);
+  // Runs `handler` if the caller has the role.
+  grpc::Status Handle(const Arrival& call, Needed needed, Handler handler);
 
   // As Handle, for a handler that returns the response in a StatusOr.
   template <typename Response, typename Make>
-  grpc::Status Answer(grpc::ServerContext* context, const char* method,
-                      Needed needed, Response* response, const Make& make) {
-    return Handle(context, method, needed, [&](Rpc& rpc) {
+  grpc::Status Answer(const Arrival& call, Needed needed, Response* response,
+                      const Make& make) {
+    return Handle(call, needed, [&](Rpc& rpc) {
       ASSIGN_OR_RETURN(*response, make(rpc));
       return absl::OkStatus();
     });
   }
 
   // As Handle, for a call that counts against the limit on streams.
-  grpc::Status HandleStream(grpc::ServerContext* context, const char* method,
-                            Needed needed, Handler handler);
+  grpc::Status HandleStream(const Arrival& call, Needed needed,
+                            Handler handler);
 
   int open_streams() const;
 

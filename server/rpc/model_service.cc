@@ -18,7 +18,7 @@ class ModelService final : public v1::ModelService::Service {
                           const v1::ListModelsRequest* request,
                           v1::ListModelsResponse* response) override {
     return gate_.Answer(
-        context, __func__, kAnnotateRole, response,
+        {context, __func__, request}, kAnnotateRole, response,
         [&](Rpc& rpc) { return models_.List(rpc.caller(), *request); });
   }
 
@@ -26,75 +26,81 @@ class ModelService final : public v1::ModelService::Service {
                         const v1::GetModelRequest* request,
                         v1::Model* response) override {
     return gate_.Answer(
-        context, __func__, kAnnotateRole, response,
+        {context, __func__, request}, kAnnotateRole, response,
         [&](Rpc& rpc) { return models_.Get(rpc.caller(), request->model()); });
   }
 
   grpc::Status DeleteModel(grpc::ServerContext* context,
                            const v1::DeleteModelRequest* request,
                            google::protobuf::Empty* /*response*/) override {
-    return gate_.Handle(context, __func__, kTrainRole, [&](Rpc& rpc) {
-      rpc.Note(request->ShortDebugString());
-      return models_.Delete(rpc.caller(), *request);
-    });
+    return gate_.Handle({context, __func__, request}, kTrainRole,
+                        [&](Rpc& rpc) {
+                          rpc.Note(request->ShortDebugString());
+                          return models_.Delete(rpc.caller(), *request);
+                        });
   }
 
   grpc::Status SetAlias(grpc::ServerContext* context,
                         const v1::SetAliasRequest* request,
                         v1::Model* response) override {
-    return gate_.Answer(context, __func__, kTrainRole, response, [&](Rpc& rpc) {
-      rpc.Note(request->ShortDebugString());
-      return models_.SetAlias(rpc.caller(), *request);
-    });
+    return gate_.Answer({context, __func__, request}, kTrainRole, response,
+                        [&](Rpc& rpc) {
+                          rpc.Note(request->ShortDebugString());
+                          return models_.SetAlias(rpc.caller(), *request);
+                        });
   }
 
   grpc::Status DeleteAlias(grpc::ServerContext* context,
                            const v1::DeleteAliasRequest* request,
                            google::protobuf::Empty* /*response*/) override {
-    return gate_.Handle(context, __func__, kTrainRole, [&](Rpc& rpc) {
-      rpc.Note(request->model());
-      return models_.DeleteAlias(rpc.caller(), request->model());
-    });
+    return gate_.Handle(
+        {context, __func__, request}, kTrainRole, [&](Rpc& rpc) {
+          rpc.Note(request->model());
+          return models_.DeleteAlias(rpc.caller(), request->model());
+        });
   }
 
   grpc::Status ShareModel(grpc::ServerContext* context,
                           const v1::ShareModelRequest* request,
                           v1::Model* response) override {
-    return gate_.Answer(context, __func__, kTrainRole, response, [&](Rpc& rpc) {
-      rpc.Note(request->ShortDebugString());
-      return models_.Share(rpc.caller(), *request);
-    });
+    return gate_.Answer({context, __func__, request}, kTrainRole, response,
+                        [&](Rpc& rpc) {
+                          rpc.Note(request->ShortDebugString());
+                          return models_.Share(rpc.caller(), *request);
+                        });
   }
 
   grpc::Status EditModel(grpc::ServerContext* context,
                          const v1::EditModelRequest* request,
                          v1::Model* response) override {
-    return gate_.Answer(context, __func__, kTrainRole, response, [&](Rpc& rpc) {
-      rpc.Note(request->model());
-      return models_.AddEdited(rpc.caller(), *request);
-    });
+    return gate_.Answer({context, __func__, request}, kTrainRole, response,
+                        [&](Rpc& rpc) {
+                          rpc.Note(request->model());
+                          return models_.AddEdited(rpc.caller(), *request);
+                        });
   }
 
   grpc::Status ExportModel(
       grpc::ServerContext* context, const v1::ExportModelRequest* request,
       grpc::ServerWriter<v1::ExportModelResponse>* stream) override {
     const Needed needed = {v1::ROLE_TRAIN, v1::ROLE_REPLICA};
-    return gate_.HandleStream(context, __func__, needed, [&](Rpc& rpc) {
-      rpc.Note(request->model());
-      ASSIGN_OR_RETURN(const v1::Model model,
-                       models_.Get(rpc.caller(), request->model()));
-      const absl::Cleanup release = [&] { held_ -= model.size_bytes(); };
-      RETURN_IF_ERROR(Hold(model.size_bytes()));
-      ASSIGN_OR_RETURN(const std::string file,
-                       models_.Export(rpc.caller(), request->model()));
-      return rpc.WriteData<v1::ExportModelResponse>(*stream, file);
-    });
+    return gate_.HandleStream(
+        {context, __func__, request}, needed, [&](Rpc& rpc) {
+          rpc.Note(request->model());
+          ASSIGN_OR_RETURN(const v1::Model model,
+                           models_.Get(rpc.caller(), request->model()));
+          const absl::Cleanup release = [&] { held_ -= model.size_bytes(); };
+          RETURN_IF_ERROR(Hold(model.size_bytes()));
+          ASSIGN_OR_RETURN(const std::string file,
+                           models_.Export(rpc.caller(), request->model()));
+          return rpc.WriteData<v1::ExportModelResponse>(*stream, file);
+        });
   }
 
   grpc::Status ImportModel(grpc::ServerContext* context,
                            grpc::ServerReader<v1::ImportModelRequest>* stream,
                            v1::Model* response) override {
-    return gate_.HandleStream(context, __func__, kTrainRole, [&](Rpc& rpc) {
+    return gate_.HandleStream({context, __func__}, kTrainRole, [&](Rpc& rpc) {
       v1::ImportModelRequest request;
       ASSIGN_OR_RETURN(bool more, rpc.Read(*stream, request));
       const std::string name = request.name();
@@ -118,27 +124,29 @@ class ModelService final : public v1::ModelService::Service {
   grpc::Status SaveModelSet(grpc::ServerContext* context,
                             const v1::SaveModelSetRequest* request,
                             v1::ModelSet* response) override {
-    return gate_.Answer(context, __func__, kTrainRole, response, [&](Rpc& rpc) {
-      rpc.Note(request->set().name());
-      return sets_.Save(rpc.caller(), request->set());
-    });
+    return gate_.Answer({context, __func__, request}, kTrainRole, response,
+                        [&](Rpc& rpc) {
+                          rpc.Note(request->set().name());
+                          return sets_.Save(rpc.caller(), request->set());
+                        });
   }
 
   grpc::Status ListModelSets(grpc::ServerContext* context,
                              const v1::ListModelSetsRequest* request,
                              v1::ListModelSetsResponse* response) override {
     return gate_.Answer(
-        context, __func__, kAnnotateRole, response,
+        {context, __func__, request}, kAnnotateRole, response,
         [&](Rpc& rpc) { return sets_.List(rpc.caller(), *request); });
   }
 
   grpc::Status DeleteModelSet(grpc::ServerContext* context,
                               const v1::DeleteModelSetRequest* request,
                               google::protobuf::Empty* /*response*/) override {
-    return gate_.Handle(context, __func__, kTrainRole, [&](Rpc& rpc) {
-      rpc.Note(request->name());
-      return sets_.Delete(rpc.caller(), request->name());
-    });
+    return gate_.Handle({context, __func__, request}, kTrainRole,
+                        [&](Rpc& rpc) {
+                          rpc.Note(request->name());
+                          return sets_.Delete(rpc.caller(), request->name());
+                        });
   }
 
  private:

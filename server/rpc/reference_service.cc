@@ -16,7 +16,7 @@ class ReferenceService final : public v1::ReferenceService::Service {
       grpc::ServerContext* context,
       grpc::ServerReader<v1::UploadReferenceRequest>* stream,
       v1::Reference* response) override {
-    return gate_.HandleStream(context, __func__, kTrainRole, [&](Rpc& rpc) {
+    return gate_.HandleStream({context, __func__}, kTrainRole, [&](Rpc& rpc) {
       std::unique_ptr<ReferenceUpload> upload;
       const auto start = [&](v1::UploadReferenceRequest& request) {
         ASSIGN_OR_RETURN(
@@ -39,35 +39,39 @@ class ReferenceService final : public v1::ReferenceService::Service {
   grpc::Status ListReferences(grpc::ServerContext* context,
                               const v1::ListReferencesRequest* request,
                               v1::ListReferencesResponse* response) override {
-    return gate_.Answer(context, __func__, kTrainRole, response, [&](Rpc& rpc) {
-      return backend_.references.List(rpc.caller(), *request);
-    });
+    return gate_.Answer(
+        {context, __func__, request}, kTrainRole, response, [&](Rpc& rpc) {
+          return backend_.references.List(rpc.caller(), *request);
+        });
   }
 
   grpc::Status GetReference(grpc::ServerContext* context,
                             const v1::GetReferenceRequest* request,
                             v1::Reference* response) override {
-    return gate_.Answer(context, __func__, kTrainRole, response, [&](Rpc& rpc) {
-      return backend_.references.Get(rpc.caller(), request->id());
-    });
+    return gate_.Answer(
+        {context, __func__, request}, kTrainRole, response, [&](Rpc& rpc) {
+          return backend_.references.Get(rpc.caller(), request->id());
+        });
   }
 
   grpc::Status DeleteReference(grpc::ServerContext* context,
                                const v1::DeleteReferenceRequest* request,
                                google::protobuf::Empty* /*response*/) override {
-    return gate_.Handle(context, __func__, kTrainRole, [&](Rpc& rpc) {
-      rpc.Note(std::to_string(request->id()));
-      return backend_.references.Delete(rpc.caller(), request->id());
-    });
+    return gate_.Handle(
+        {context, __func__, request}, kTrainRole, [&](Rpc& rpc) {
+          rpc.Note(std::to_string(request->id()));
+          return backend_.references.Delete(rpc.caller(), request->id());
+        });
   }
 
   grpc::Status ShareReference(grpc::ServerContext* context,
                               const v1::ShareReferenceRequest* request,
                               v1::Reference* response) override {
-    return gate_.Answer(context, __func__, kTrainRole, response, [&](Rpc& rpc) {
-      rpc.Note(request->ShortDebugString());
-      return backend_.references.Share(rpc.caller(), *request);
-    });
+    return gate_.Answer(
+        {context, __func__, request}, kTrainRole, response, [&](Rpc& rpc) {
+          rpc.Note(request->ShortDebugString());
+          return backend_.references.Share(rpc.caller(), *request);
+        });
   }
 
  private:

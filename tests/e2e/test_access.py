@@ -11,7 +11,9 @@ from harness import Cli, eventually, make_certificate
 ANNOTATE = {"annotate", "train", "administer"}
 TRAIN = {"train", "administer"}
 ALLOWED = {
-    **dict.fromkeys(["Annotate", "AnnotateBatch", "FitQuery", "DetectScale", "ListModels", "GetModel"], ANNOTATE),
+    **dict.fromkeys(
+        ["Annotate", "AnnotateBatch", "FitQuery", "DetectScale", "ChooseGenes", "ListModels", "GetModel"], ANNOTATE
+    ),
     **dict.fromkeys(["DeleteModel", "SetAlias", "DeleteAlias", "ShareModel", "EditModel", "ImportModel"], TRAIN),
     **dict.fromkeys(["UploadReference", "ListReferences", "GetReference", "DeleteReference", "ShareReference"], TRAIN),
     **dict.fromkeys(["CreateJob", "ListJobs", "GetJob", "WatchJob", "CancelJob", "DeleteJob", "ShareJob"], TRAIN),

@@ -136,6 +136,9 @@ def test_a_repeated_request_makes_one_job_and_lists_are_paged(server, connect, s
     api = connect(server)
     spec = {"reference": 1, "train": {"name": "m"}}
     assert [api.CreateJob(spec=spec, request_id=key).id for key in "aabab"] == [2, 2, 3, 2, 3]
+    assert (
+        reason_of(api.failure("CreateJob", spec=spec | {"train": {"name": "n"}}, request_id="a")) == "REQUEST_ID_REUSED"
+    )
     first = api.ListJobs(page_size=2)
     second = api.ListJobs(page_size=2, page_token=first.next_page_token)
     assert ([job.id for job in [*first.jobs, *second.jobs]], second.next_page_token) == ([1, 2, 3], "")

@@ -6,8 +6,8 @@ import threading
 
 import grpc
 import pytest
-from api import OpenStream, reason_of
-from harness import eventually
+from api import OpenStream, message, reason_of
+from harness import Cli, eventually
 
 
 def test_sizes_of_messages(serve, connect, sample):
@@ -37,6 +37,33 @@ def test_a_message_of_many_tiny_parts_is_refused_unparsed(serve, connect):
     assert server.megabytes("VmHWM") < 500
 
 
+def test_calls_share_one_budget_of_memory(serve, connect, sample):
+    server = serve()
+    server.cli()("models", "import", sample.model)
+    api = connect(server)
+    # Empty unknown fields, which take 200 MB once parsed.
+    ballast = b"\xfa\x7f\x00" * 3_900_000
+    header = message("AnnotateRequest", header={"models": ["sim"], "genes": sample.genes, "scale": "SCALE_COUNTS"})
+    service, release = "/celltaxa.v1.AnnotationService", threading.Event()
+
+    def requests():
+        yield header.SerializeToString() + ballast
+        release.wait(60)
+
+    streams = []
+    with pytest.raises(grpc.RpcError, match="all the memory"):
+        streams.extend(
+            (call := api.channel.stream_stream(f"{service}/Annotate")(requests()), next(call)) for _ in range(9)
+        )
+    unary = api.channel.unary_unary("/celltaxa.v1.ModelService/ListModels")
+    with pytest.raises(grpc.RpcError, match="all the memory"):
+        unary(ballast)
+    assert api.ListModels().models
+    release.set()
+    eventually(lambda: server.metric("celltaxa_open_streams") == 0)
+    assert unary(ballast)
+
+
 def test_open_and_idle_streams(serve, connect, sample, tmp_path):
     server = serve("--max-streams", 2, "--idle-seconds", 3)
     server.cli()("models", "import", sample.model)
@@ -47,6 +74,7 @@ def test_open_and_idle_streams(serve, connect, sample, tmp_path):
     for stream in streams:
         stream.requests.put(None)
         assert stream.responses.code() == grpc.StatusCode.CANCELLED
+        assert "neither sent nor read for 3 seconds" in stream.responses.details()
     # The command makes do with the streams that it can get.
     assert server.cli().annotate(sample.query, "sim", tmp_path / "out.csv", "--batch-cells", 5) == sample.csv
 
@@ -81,6 +109,19 @@ def test_queued_jobs(serve, connect, tmp_path):
     server.cli().train(tmp_path / "large.h5ad", "m", "--method", "ensemble", "--no-wait")
     error = connect(server).failure("CreateJob", spec={"reference": 1, "train": {"name": "m"}})
     assert reason_of(error) == "TOO_MANY_JOBS"
+
+
+def test_one_user_cannot_fill_the_queue(serve, tmp_path):
+    tokens = tmp_path / "tokens"
+    ada, bob = (
+        Cli()("tokens", "create", name, "--role", "train", "--tokens", tokens).strip() for name in ["ada", "bob"]
+    )
+    server = serve("--max-jobs", 2, "--tokens", tokens)
+    Cli()("simulate", "--output", tmp_path / "pilot.h5ad", "--cells", 400, "--genes", 600)
+    slow = ["sample-size", tmp_path / "pilot.h5ad", "--labels", "cell_type", "--method", "ensemble", "--draws", 200]
+    server.cli(token=ada)(*slow, "--no-wait")
+    assert "1 of them yours" in server.cli(token=ada).error(*slow, "--no-wait")
+    server.cli(token=bob)(*slow, "--no-wait")
 
 
 @pytest.mark.parametrize(

@@ -99,3 +99,8 @@ def test_the_built_in_marker_model_takes_a_new_type(cli, table):
     result = cli.json("evaluate", real_set("pbmc_zheng_sorted"), "--model", "mine", "--labels", "cell_type")
     assert result["classifiers"][-1]["type"] == "CD34 progenitor"
     assert result["classifiers"][-1]["in_force"]["accuracy"] > 0.95
+
+
+def test_a_misspelt_label_is_not_taken_for_negatives(cli, sample, table):
+    flags = ["--labels", "cell_type", "--name", "m", "--markers", table(TABLE.replace("A2", "a2"))]
+    assert "no cell has the label 'a2'" in cli.error("train", sample.reference, *flags)

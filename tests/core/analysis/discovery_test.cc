@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/analysis/extension.h"
@@ -125,6 +126,30 @@ TEST(ExtensionTest, CombinesLabelledCellsOnSharedGenesAndOneScale) {
               FailsWith("SCALE_MISMATCH", "as-is"));
 }
 
+TEST(ExtensionTest, AnchorsLeaveOutMiscalledCellsOfTheNewType) {
+  Reference query =
+      SimulateSet({.cells = 200, .genes = 600, .types = 2}).reference;
+  const Column truth = std::exchange(
+      query.labels, {{"new"}, std::vector<int32_t>(200, Column::kMissing)});
+  // Only the first half of the new type was left unassigned, and so named.
+  for (int cell = 0; cell < 100; ++cell) {
+    if (truth[cell] == "A2") query.labels.codes[cell] = 0;
+  }
+  v1::ModelDescription model;
+  *model.mutable_tree() = Tree::Create({{"all"}, {"A1", 0}})->ToProto();
+  model.add_types()->set_node(1);
+  model.mutable_types(0)->set_cells(1000);
+  const auto classify = [](const CellMatrix& cells) {
+    return std::vector<Call>(cells.cells(), {.node = 1, .confidence = 1});
+  };
+  ASSERT_OK_AND_ASSIGN(const int anchors,
+                       AddAnchors(model, classify, query, IgnoreProgress));
+  EXPECT_EQ(anchors, 100);
+  for (int cell = 0; cell < 200; ++cell) {
+    EXPECT_EQ(query.labels[cell] == "A1", truth[cell] == "A1") << cell;
+  }
+}
+
 TEST(ExtensionTest, PutsNewTypesIntoAUsersTree) {
   v1::TreeOptions tree;
   v1::TreeEdge& edge = *tree.add_edges();
@@ -136,6 +161,9 @@ TEST(ExtensionTest, PutsNewTypesIntoAUsersTree) {
   ASSERT_OK(AddToTree(spec, "blood", tree));
   ASSERT_EQ(tree.edges_size(), 2);
   EXPECT_EQ(tree.edges(1).ShortDebugString(), "parent: \"blood\" child: \"B\"");
+  spec.mutable_names(0)->set_parent("T");
+  EXPECT_THAT(AddToTree(spec, "blood", tree),
+              FailsWith("BAD_CLUSTER_NAME", "in the tree already"));
   spec.mutable_names(0)->set_parent("myeloid");
   EXPECT_THAT(AddToTree(spec, "blood", tree),
               FailsWith("BAD_CLUSTER_NAME", "'myeloid'"));

@@ -35,7 +35,9 @@ class EvaluatorTest : public testing::Test {
   const Tree tree_ =
       Tree::Create({{"all"}, {"T", 0}, {"CD4", 1}, {"CD8", 1}, {"B", 0}})
           .value();
-  Evaluator evaluator_{tree_, {{"helper", 2}}};
+  Evaluator evaluator_{
+      tree_,
+      {{"helper", TypeSet::OfNode(tree_, 2)}, {"CD8 or B", {{3, 4}, kRoot}}}};
 };
 
 TEST_F(EvaluatorTest, DecidesTheSevenOutcomesOnTheTree) {
@@ -64,6 +66,14 @@ TEST_F(EvaluatorTest, DecidesTheSevenOutcomesOnTheTree) {
   EXPECT_DOUBLE_EQ(TypeNamed("CD8").specificity(), 24.0 / 28);
   EXPECT_FALSE(TypeNamed("CD8").has_sensitivity());
   EXPECT_FALSE(TypeNamed("NK").has_node());
+}
+
+TEST_F(EvaluatorTest, ALabelOfScatteredTypesAcceptsJustThose) {
+  for (const char* called : {"CD8", "B", "T", "CD4", ""})
+    Add("CD8 or B", called);
+  EXPECT_EQ(evaluator_.Result()->outcomes().ShortDebugString(),
+            "correct: 2 correct_intermediate: 1 misclassified: 1 "
+            "incorrectly_unassigned: 1");
 }
 
 TEST_F(EvaluatorTest, HoldsNoFinerCallAgainstACoarseLabel) {

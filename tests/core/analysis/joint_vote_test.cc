@@ -112,7 +112,7 @@ TEST(JointTreeTest, TakesSynonymsAndSetsFromALabelMap) {
   ASSERT_OK_AND_ASSIGN(const JointVote vote, panel.Vote());
   EXPECT_THAT(vote.joint().notes, testing::IsEmpty());
   EXPECT_EQ(vote.joint().tree.Leaves().size(), 4);
-  EXPECT_EQ(vote.joint().node_of_label.at("B cells"),
+  EXPECT_EQ(vote.joint().types_of_label.at("B cells").node,
             vote.joint().tree.Find("B"));
   EXPECT_FLOAT_EQ(panel.Combine({{"B", 0.7}, {"B cells", 0.9}}).confidence,
                   0.8);
@@ -120,6 +120,51 @@ TEST(JointTreeTest, TakesSynonymsAndSetsFromALabelMap) {
   EXPECT_EQ(panel.Label({{"none", 0.5}, {"T", 0.9}}), "T");
   panel.Map("T", "");
   EXPECT_THAT(panel.Vote(), FailsWith("BAD_LABEL_MAP", "a label and a type"));
+}
+
+TEST(JointTreeTest, KeepsAParentApartFromItsOnlyChild) {
+  const v1::ModelDescription nested = Describe(
+      {{"all"}, {"T", 0}, {"CD4", 1}, {"Treg", 2}, {"B", 0}, {"plasma", 4}},
+      true);
+  for (const char* label : {"T", "CD4", "Treg", "B", "plasma"}) {
+    EXPECT_EQ(Panel({nested, nested}).Label({{label, 0.9}, {label, 0.9}}),
+              label);
+  }
+  EXPECT_EQ(Panel({Coarse(), nested}).Label({{"B", 0.9}, {"blind", 1}}), "B");
+  EXPECT_EQ(Panel({Full(), nested}).Label({{"CD4", 0.9}, {"T", 0.9}}), "CD4");
+}
+
+TEST(JointTreeTest, AnIdleLabelMapChangesNoLabelOfAUsersTree) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 200; ++trial) {
+    std::vector<Tree::Node> nodes = {{"all"}};
+    std::vector<int> path = {kRoot};
+    for (int node = 1; node < 9; ++node) {
+      path.resize(1 + random() % path.size());
+      nodes.push_back({"n" + std::to_string(node), path.back()});
+      path.push_back(node);
+    }
+    v1::ModelDescription model = Describe(nodes, true);
+    for (int node = 1; node < 9; ++node) model.add_types()->set_node(node);
+    Panel panel({model});
+    panel.Map("absent", "other");
+    for (const Tree::Node& node : std::span(nodes).subspan(1)) {
+      ASSERT_EQ(panel.Label({{node.name, 0.9}}), node.name)
+          << model.tree().ShortDebugString();
+    }
+    EXPECT_THAT(panel.Vote()->joint().notes,
+                testing::ElementsAre(testing::HasSubstr("'absent'")));
+  }
+}
+
+TEST(JointTreeTest, RefusesAMapThatWouldTakeTooMuchMemory) {
+  std::vector<Tree::Node> chain = {{"all"}};
+  for (int node = 1; node < 60; ++node)
+    chain.push_back({"n" + std::to_string(node), node - 1});
+  Panel panel(std::vector(32, Describe(chain, true)));
+  for (int type = 0; type < 20'000; ++type)
+    panel.Map("n59", std::to_string(type));
+  EXPECT_THAT(panel.Vote(), FailsWith("TOO_MANY_TYPES", "shorter label map"));
 }
 
 TEST(JointVoteTest, GivesNoSayOnATypeToModelsThatLackIt) {
