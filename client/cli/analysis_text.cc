@@ -114,12 +114,23 @@ void AddCurveRows(const Curves& curves, double capture, Table& table) {
 
 std::string SampleSizeText(const v1::SampleSizeResult& result) {
   const v1::LearningCurve& leaves = *result.levels().rbegin();
-  Table points({">reference cells", ">draws", ">accuracy", "quartiles"});
-  for (const v1::LearningPoint& point : leaves.points()) {
-    points.Add({CountText(point.cells()), CountText(point.accuracies_size()),
-                FigureText(point.mean()),
-                FigureText(point.lower_quartile()) + " to " +
-                    FigureText(point.upper_quartile())});
+  std::vector<std::string> headings = {">reference cells", ">draws",
+                                       ">accuracy", "quartiles"};
+  for (const v1::ThinnedCurves& thinned : result.thinned()) {
+    headings.push_back(fmt::format(">at capture {}", thinned.capture()));
+  }
+  Table points(headings);
+  for (int i = 0; i < leaves.points_size(); ++i) {
+    const v1::LearningPoint& point = leaves.points(i);
+    std::vector<std::string> row = {
+        CountText(point.cells()), CountText(point.accuracies_size()),
+        FigureText(point.mean()),
+        FigureText(point.lower_quartile()) + " to " +
+            FigureText(point.upper_quartile())};
+    for (const v1::ThinnedCurves& thinned : result.thinned()) {
+      row.push_back(FigureText(thinned.levels().rbegin()->points(i).mean()));
+    }
+    points.Add(row);
   }
   Table needs({"curve", ">capture", ">plateau", ">cells needed", "90% interval",
                "reach"});

@@ -52,7 +52,7 @@ absl::StatusOr<std::pair<int, int>> ParseShard(const std::string& text) {
 class SampleAnnotator {
  public:
   SampleAnnotator(const AnnotateArgs& args, Session& session)
-      : args_(args), query_(args.query), session_(session) {}
+      : args_(args), session_(session) {}
 
   // Appends what a person should see to `text`.
   absl::StatusOr<cli::v1::AnnotationSummary> Run(const std::string& file,
@@ -67,15 +67,14 @@ class SampleAnnotator {
                               "so does an .h5ad file; leave "
                               "out --shard, or write CSV without --clusters");
     }
-    ASSIGN_OR_RETURN(CellSource source, query_.input.Open(file, console));
+    ASSIGN_OR_RETURN(CellSource source, args_.query.input.Open(file, console));
     Labels clusters;
     if (!args_.clusters.empty()) {
       ASSIGN_OR_RETURN(clusters, ReadLabels(source.file(), args_.clusters));
     }
-    std::vector<std::filesystem::path> inputs = clusters.paths;
+    std::vector<std::filesystem::path> inputs = args_.query.Tables();
     inputs.insert(inputs.end(), args_.files.begin(), args_.files.end());
-    inputs.insert(inputs.end(), query_.gene_maps.begin(),
-                  query_.gene_maps.end());
+    inputs.insert(inputs.end(), clusters.paths.begin(), clusters.paths.end());
     ASSIGN_OR_RETURN(auto writer, NewResultWriter(output, source, inputs));
     inputs.emplace_back(output);
     ASSIGN_OR_RETURN(auto report,
@@ -88,14 +87,14 @@ class SampleAnnotator {
       ASSIGN_OR_RETURN(client_, session_.Connect(Access::kRead));
     }
     ASSIGN_OR_RETURN(v1::AnnotateHeader header,
-                     query_.Header(*client_, source, console));
+                     args_.query.Header(*client_, source, console, pinned_));
     header.mutable_options()->set_top_scores(
         args_.probabilities ? kEveryScore : args_.top_scores);
     RETURN_IF_ERROR(source.Restart(shard.first, shard.second));
     CallFigures figures(source);
     ASSIGN_OR_RETURN(
         const CallTally tally,
-        WriteResults(*client_, source, header, query_.streams, {}, *writer,
+        WriteResults(*client_, source, header, args_.query.streams, {}, *writer,
                      console, report.wanted() ? &figures : nullptr));
     if (report.wanted()) {
       ASSIGN_OR_RETURN(const auto drawn, figures.Finish(console.progress()));
@@ -107,10 +106,7 @@ class SampleAnnotator {
     summary.set_output(ValidUtf8(output));
     summary.set_scale(header.scale());
     tally.Fill(summary);
-    query_.models.clear();
-    for (const v1::PinnedModel& model : summary.models()) {
-      query_.models.push_back(model.model());
-    }
+    pinned_ = tally.start();
     text += fmt::format("{}Wrote {} cells to {}\n", tally.ToString(),
                         CountText(summary.cells()), output);
     return summary;
@@ -118,9 +114,11 @@ class SampleAnnotator {
 
  private:
   const AnnotateArgs& args_;
-  QueryFlags query_;
+
   Session& session_;
   std::optional<Client> client_;
+  // Of the first file that was labelled.
+  std::optional<v1::AnnotateStart> pinned_;
 };
 
 absl::Status RunAnnotate(const AnnotateArgs& args, Session& session) {

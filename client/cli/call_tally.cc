@@ -42,9 +42,9 @@ void CallTally::Fill(cli::v1::AnnotationSummary& summary) const {
 }
 
 std::string CallTally::ToString() const {
-  // With several models, each one's coverage is of a tree of its own.
+  // In a joint call, each model's coverage is of a tree of its own.
   std::map<int, std::string> coverage;
-  if (start_.models_size() == 1) {
+  if (!start_.models(0).has_tree()) {
     for (const v1::NodeCoverage& node : start_.models(0).coverage()) {
       coverage[node.node()] =
           fmt::format("{}/{}", node.present(), node.genes());

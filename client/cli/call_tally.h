@@ -18,6 +18,7 @@ class CallTally {
 
   void Add(const v1::CallBatch& results);
 
+  const v1::AnnotateStart& start() const { return start_; }
   int64_t cells() const { return cells_; }
 
   // Sets the cells, models and labels.

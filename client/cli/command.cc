@@ -13,6 +13,12 @@ namespace {
 
 constexpr int kUsageExitCode = 2;
 
+// CLI11 would read 010 as octal.
+std::string WithoutLeadingZeros(std::string number) {
+  while (number.size() > 1 && number[0] == '0') number.erase(0, 1);
+  return number;
+}
+
 // Adds one flag to CLI11, by the type of its target.
 struct FlagAdder {
   CLI::Option* operator()(bool* target) const {
@@ -46,6 +52,7 @@ struct FlagAdder {
   template <typename T>
   CLI::Option* operator()(T* target) const {
     CLI::Option* option = app.add_option(flag.name, *target, flag.help);
+    if constexpr (std::is_integral_v<T>) option->transform(WithoutLeadingZeros);
     return *target == T() ? option : option->capture_default_str();
   }
 
@@ -68,7 +75,11 @@ void AddCommand(const Command& command, const std::vector<Flag>& common,
     app.require_subcommand(0, 1);
   }
   for (const Command& sub : command.subcommands) {
-    AddCommand(sub, common, *app.add_subcommand(sub.name, sub.summary), chosen);
+    CLI::App* added = app.add_subcommand(sub.name, sub.summary);
+    // Adding every command's flags would slow each start.
+    added->preparse_callback([&, added](size_t /*arguments*/) {
+      AddCommand(sub, common, *added, chosen);
+    });
   }
 }
 

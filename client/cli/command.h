@@ -8,6 +8,7 @@
 #include <functional>
 #include <initializer_list>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -48,8 +49,11 @@ struct Flag {
 inline constexpr bool kRequired = true;
 
 struct Command {
-  void AddFlags(const std::vector<Flag>& more) {
-    flags.insert(flags.end(), more.begin(), more.end());
+  void AddFlags(const std::vector<Flag>& more,
+                const std::set<std::string>& except = {}) {
+    for (const Flag& flag : more) {
+      if (!except.contains(flag.name)) flags.push_back(flag);
+    }
   }
 
   std::string name;

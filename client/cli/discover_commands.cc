@@ -50,12 +50,12 @@ absl::Status RunDiscover(const DiscoverArgs& args, Session& session) {
   Console& console = session.console();
   ASSIGN_OR_RETURN(CellSource source,
                    args.query.input.Open(args.file, console));
+  std::vector<std::filesystem::path> others = args.query.Tables();
   ASSIGN_OR_RETURN(const auto writer,
-                   NewResultWriter(args.output, source,
-                                   {args.query.gene_maps.begin(),
-                                    args.query.gene_maps.end()}));
+                   NewResultWriter(args.output, source, others));
+  others.emplace_back(args.output);
   ASSIGN_OR_RETURN(auto report,
-                   ReportFile::Open(args.report, args.file, {args.output}));
+                   ReportFile::Open(args.report, args.file, others));
   ASSIGN_OR_RETURN(const Client client, session.Connect(Access::kWrite));
 
   // The job and the output must use the same versions. Opening a stream also

@@ -25,8 +25,10 @@ absl::Status RunEvaluate(const EvaluateArgs& args, Session& session) {
                    args.query.input.Open(args.file, console));
   ASSIGN_OR_RETURN(const Labels truth, ReadLabels(source.file(), args.labels));
   for (const std::string& note : truth.notes) console.Say(note);
+  std::vector<std::filesystem::path> tables = args.query.Tables();
+  tables.insert(tables.end(), truth.paths.begin(), truth.paths.end());
   ASSIGN_OR_RETURN(auto report,
-                   ReportFile::Open(args.report, args.file, truth.paths));
+                   ReportFile::Open(args.report, args.file, tables));
   ASSIGN_OR_RETURN(const Client client, session.Connect(Access::kRead));
   ASSIGN_OR_RETURN(const v1::AnnotateHeader header,
                    args.query.Header(client, source, console));
@@ -53,7 +55,7 @@ Command EvaluateCommand() {
                  kRequired},
                 ReportFlag(&args->report)},
       .run = [args](Session& session) { return RunEvaluate(*args, session); }};
-  command.AddFlags(args->query.Flags());
+  command.AddFlags(args->query.Flags(), /*except=*/{"--streams"});
   return command;
 }
 

@@ -29,13 +29,15 @@ absl::StatusOr<ReferenceFacts> ReadFacts(const JobFlags& flags, CellFile& file,
 
 absl::Status CheckReferenceFlags(const JobFlags& flags) {
   if (flags.reference != 0) {
-    if (flags.file.empty() && flags.labels.empty() && flags.donors.empty()) {
+    if (flags.file.empty() && flags.labels.empty() && flags.donors.empty() &&
+        flags.input.read == ReadOptions() &&
+        flags.input.source.scale == v1::SCALE_UNSPECIFIED) {
       return absl::OkStatus();
     }
     return kInvalidArgument(
         "BAD_OPTION",
         "a stored --reference has its own cells and labels; "
-        "leave out FILE, --labels and --donors");
+        "leave out FILE and the flags for reading it");
   }
   if (!flags.file.empty() && !flags.labels.empty()) return absl::OkStatus();
   return kInvalidArgument(

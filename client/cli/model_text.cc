@@ -28,23 +28,26 @@ std::string ModelFacts(const v1::Model& model) {
                        : model.owner(),
                    model.shared() ? "shared" : "private",
                    provenance.product_version(), provenance.options().seed())});
+  // A grown model's figures are those of its latest classifiers.
+  const bool grown = !provenance.base_model().empty();
+  facts.Add({grown ? "Last reference" : "Reference",
+             fmt::format("{} cells, scale {}, digest {}",
+                         CountText(description.cells()),
+                         FlagWord(provenance.reference_scale()),
+                         ShortDigest(provenance.reference_digest()))});
   facts.Add(
-      {"Reference",
-       fmt::format("{} cells, {} genes, {} types, scale {}, digest {}",
-                   CountText(description.cells()),
-                   CountText(description.genes()), description.types_size(),
-                   FlagWord(provenance.reference_scale()),
-                   ShortDigest(provenance.reference_digest()))});
-  if (!provenance.base_model().empty()) {
+      {"Knows", fmt::format("{} types, {} genes", description.types_size(),
+                            CountText(description.genes()))});
+  if (grown) {
     facts.Add({"Made from", provenance.base_model()});
   }
   if (std::ranges::any_of(description.types(),
                           &v1::TypeDescription::has_recall)) {
-    facts.Add(
-        {"Recall",
-         fmt::format("{} on held-out {}",
-                     PercentText(1 - description.held_out_error()),
-                     description.held_out_by_donor() ? "donors" : "cells")});
+    facts.Add({"Recall",
+               fmt::format("{} on held-out {}{}",
+                           PercentText(1 - description.held_out_error()),
+                           description.held_out_by_donor() ? "donors" : "cells",
+                           grown ? " of the last reference" : "")});
   }
   for (const std::string& note : description.notes()) facts.Add({"Note", note});
   return facts.ToString();

@@ -61,9 +61,9 @@ std::vector<Flag> QueryFlags::Flags() {
   return flags;
 }
 
-absl::StatusOr<v1::AnnotateHeader> QueryFlags::Header(const Client& client,
-                                                      CellSource& source,
-                                                      Console& console) const {
+absl::StatusOr<v1::AnnotateHeader> QueryFlags::Header(
+    const Client& client, CellSource& source, Console& console,
+    const std::optional<v1::AnnotateStart>& pinned) const {
   constexpr int kMaxStreams = 256;
   if (streams < 1 || streams > kMaxStreams) {
     return kInvalidArgument("BAD_OPTION", "--streams must be from 1 to {}",
@@ -72,6 +72,7 @@ absl::StatusOr<v1::AnnotateHeader> QueryFlags::Header(const Client& client,
   v1::AnnotateHeader header;
   header.mutable_models()->Add(models.begin(), models.end());
   ASSIGN_OR_RETURN(*header.mutable_joint(), joint.Options());
+  if (pinned) PinModels(*pinned, header);
   DescribeSource(source, header);
   v1::AnnotateOptions& options = *header.mutable_options();
   if (min_confidence) options.set_min_confidence(*min_confidence);
@@ -88,6 +89,12 @@ absl::StatusOr<v1::AnnotateHeader> QueryFlags::Header(const Client& client,
     RETURN_IF_ERROR(source.Restart());
   }
   return header;
+}
+
+std::vector<std::filesystem::path> QueryFlags::Tables() const {
+  std::vector<std::filesystem::path> paths(gene_maps.begin(), gene_maps.end());
+  paths.emplace_back(joint.label_map);
+  return paths;
 }
 
 void SayStart(const v1::AnnotateStart& start, Console& console) {

@@ -1,6 +1,7 @@
 #ifndef CELLTAXA_CLIENT_CLI_QUERY_FLAGS_H_
 #define CELLTAXA_CLIENT_CLI_QUERY_FLAGS_H_
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,10 +19,14 @@ struct QueryFlags {
   std::vector<Flag> Flags();
 
   // The header for `source`. With --fit-to-query this reads all its cells, and
-  // then restarts it.
-  absl::StatusOr<v1::AnnotateHeader> Header(const Client& client,
-                                            CellSource& source,
-                                            Console& console) const;
+  // then restarts it. With `pinned`, it names the models that an earlier header
+  // was given.
+  absl::StatusOr<v1::AnnotateHeader> Header(
+      const Client& client, CellSource& source, Console& console,
+      const std::optional<v1::AnnotateStart>& pinned = {}) const;
+
+  // The files that the flags name.
+  std::vector<std::filesystem::path> Tables() const;
 
   std::vector<std::string> models;
   std::optional<double> min_confidence;

@@ -25,7 +25,11 @@ absl::StatusOr<ReportFile> ReportFile::Open(
   }
   others.push_back(subject);
   // OutputFile would miss one that has yet to be written.
-  if (std::ranges::count(others, std::filesystem::path(path)) > 0) {
+  const auto resolved = [](const std::filesystem::path& name) {
+    std::error_code ignored;
+    return weakly_canonical(absolute(name, ignored), ignored);
+  };
+  if (std::ranges::count(others, resolved(path), resolved) > 0) {
     return kInvalidArgument("BAD_OPTION", "--report needs a file of its own");
   }
   ASSIGN_OR_RETURN(report.file_, OutputFile::Create(path, others));

@@ -28,7 +28,8 @@ struct SampleSizeArgs {
 absl::StatusOr<v1::SampleSizeSpec> SampleSizeSpecOf(
     const SampleSizeArgs& args) {
   v1::SampleSizeSpec spec;
-  spec.set_target(args.target);
+  // To the API, 0 is the default.
+  spec.set_target(args.target == 0 ? -1 : args.target);
   spec.set_draws(args.draws);
   ASSIGN_OR_RETURN(*spec.mutable_train(), args.train.Options());
   if (args.min_confidence) {
@@ -69,7 +70,8 @@ absl::Status RunSampleSize(const SampleSizeArgs& args, Session& session) {
         "BAD_OPTION", "--report needs the job's result; leave out --no-wait");
   }
   ASSIGN_OR_RETURN(auto report,
-                   ReportFile::Open(args.report, args.job.file, {}));
+                   ReportFile::Open(args.report, args.job.file,
+                                    {args.job.labels, args.train.tree}));
   ASSIGN_OR_RETURN(const auto finished, args.job.Run(session, spec));
   if (!finished) return absl::OkStatus();
   RETURN_IF_ERROR(report.Write(finished->job.result().sample_size()));
@@ -103,8 +105,8 @@ Command SampleSizeCommand() {
       .run = [args](Session& session) {
         return RunSampleSize(*args, session);
       }};
-  command.AddFlags(args->job.Flags());
-  command.AddFlags(args->train.Flags());
+  command.AddFlags(args->job.Flags(), /*except=*/{"--donors"});
+  command.AddFlags(args->train.Flags(), /*except=*/{"--ontology"});
   return command;
 }
 

@@ -104,8 +104,18 @@ std::string Session::ServerAddress() const {
 
 absl::StatusOr<Client> Session::Connect(Access access) {
   if (const std::string address = ServerAddress(); !address.empty()) {
+    if (!data_dir_.empty()) {
+      return kInvalidArgument("BAD_OPTION",
+                              "give --server or --data-dir, and not both");
+    }
     ASSIGN_OR_RETURN(const Endpoint endpoint, EndpointFor(address));
     return Client::Connect(endpoint);
+  }
+  if (!token_file_.empty() || endpoint_.tls || !endpoint_.tls_ca.empty() ||
+      !endpoint_.tls_cert.empty()) {
+    return kInvalidArgument("BAD_OPTION",
+                            "a token and TLS are for reaching a server; give "
+                            "its address with --server");
   }
   ASSIGN_OR_RETURN(const std::filesystem::path dir, DataDir());
   ASSIGN_OR_RETURN(local_, OpenFolder(access));

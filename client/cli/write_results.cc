@@ -57,10 +57,9 @@ class AnnotateSink final : public CallSink {
 
 Provenance ProvenanceOf(const FileInfo& info, const v1::AnnotateHeader& header,
                         const CallTally& tally) {
-  cli::v1::AnnotationSummary summary;
-  tally.Fill(summary);
+  const v1::AnnotateStart& start = tally.start();
   const auto of_models = [&](auto field) {
-    return absl::StrJoin(summary.models(), ", ",
+    return absl::StrJoin(start.models(), ", ",
                          [&](std::string* out, const v1::PinnedModel& model) {
                            *out += (model.*field)();
                          });
@@ -75,7 +74,8 @@ Provenance ProvenanceOf(const FileInfo& info, const v1::AnnotateHeader& header,
           {"scale", FlagWord(header.scale())},
           {"fit_to_query", header.profiles().empty() ? "false" : "true"},
           {"gene_maps", std::to_string(header.options().genes().maps_size())},
-          {"options", ToJson(options)}};
+          {"options", ToJson(options)},
+          {"joint", ToJson(start.joint())}};
 }
 
 }  // namespace

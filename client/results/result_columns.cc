@@ -156,15 +156,25 @@ std::vector<int> ScoredNodes(const v1::AnnotateStart& start, const Tree& tree) {
   return nodes;
 }
 
-ResultColumn ProbabilityColumn(const Tree& tree, int node) {
-  return {"probability_" + tree.name(node),
-          Number([node](const ResultRow& row) {
-            const auto& scores = row.call.scores();
-            const auto found =
-                std::ranges::find(scores, node, &v1::NodeScore::node);
-            return found == scores.end() ? NAN : found->score();
-          })};
-}
+// A row's scores by node, so that each column need not search for its own.
+class ScoresByNode {
+ public:
+  explicit ScoresByNode(int nodes) : scores_(nodes) {}
+
+  float Find(const ResultRow& row, int node) {
+    if (std::exchange(cell_, row.cell) != row.cell) {
+      std::ranges::fill(scores_, NAN);
+      for (const v1::NodeScore& score : row.call.scores()) {
+        scores_.at(score.node()) = score.score();
+      }
+    }
+    return scores_[node];
+  }
+
+ private:
+  int64_t cell_ = -1;
+  std::vector<float> scores_;
+};
 
 }  // namespace
 
@@ -192,8 +202,12 @@ absl::StatusOr<std::vector<ResultColumn>> ResultColumns(
   }
   const std::vector<int> scored = ScoredNodes(start, tree);
   if (options.top_scores() == kEveryScore) {
+    const auto scores = std::make_shared<ScoresByNode>(tree.size());
     for (const int node : scored) {
-      columns.push_back(ProbabilityColumn(tree, node));
+      columns.push_back(
+          {"probability_" + tree.name(node), Number([=](const ResultRow& row) {
+             return scores->Find(row, node);
+           })});
     }
   } else {
     const int ranks = std::min<int>(options.top_scores(), std::ssize(scored));

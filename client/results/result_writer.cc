@@ -18,14 +18,13 @@ absl::StatusOr<std::unique_ptr<ResultWriter>> NewResultWriter(
   inputs.insert(inputs.end(), source.info().paths.begin(),
                 source.info().paths.end());
   ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(output, inputs));
-  for (const char* other :
-       {".gz", ".h5", ".loom", ".parquet", ".rds", ".tsv", ".xls", ".xlsx"}) {
-    if (absl::EndsWithIgnoreCase(output.native(), other)) {
-      return kInvalidArgument(
-          "BAD_OPTION",
-          "results cannot be written as {}; end the name in .csv or .h5ad",
-          other);
-    }
+  const std::string ending = output.extension();
+  if (!ending.empty() && !absl::EqualsIgnoreCase(ending, ".csv") &&
+      !IsH5adOutput(output)) {
+    return kInvalidArgument(
+        "BAD_OPTION",
+        "results cannot be written as {}; end the name in .csv or .h5ad",
+        ending);
   }
   if (!IsH5adOutput(output)) return NewCsvResultWriter(std::move(file));
   ASSIGN_OR_RETURN(auto writer,

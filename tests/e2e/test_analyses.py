@@ -2,6 +2,7 @@
 
 import collections
 import itertools
+import shutil
 
 import anndata
 import pytest
@@ -116,6 +117,17 @@ def test_a_set_keeps_its_models_weights_and_label_map(serve, sample, tmp_path):
     for client in (cli, replica):
         assert client.annotate(sample.query, "both", tmp_path / "out.csv", "--batch-cells", 20) == expected
 
+    cli(
+        "annotate",
+        shutil.copy(sample.query, tmp_path / "a.h5ad"),
+        sample.query,
+        "--model",
+        "both",
+        "--output",
+        tmp_path,
+    )
+    assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "query.csv").read_bytes() == expected
+
     assert [each["models"] for each in cli.json("sets", "list")["sets"]] == [["sim", "other"]]
     assert "a set" in cli.error("sets", "save", "nested", "--model", "both")
     assert "a set's" in cli.error("models", "import", sample.model, "--name", "both")
@@ -123,6 +135,31 @@ def test_a_set_keeps_its_models_weights_and_label_map(serve, sample, tmp_path):
     assert "twice" in cli.error("evaluate", sample.query, "--labels", "cell_type", "--model", "both", "--model", "sim")
     cli("sets", "delete", "both")
     assert cli.json("sets", "list")["sets"] == []
+
+
+def test_an_idle_label_map_changes_no_call_of_a_parent_with_one_child(cli, sample, tmp_path):
+    (tmp_path / "markers.csv").write_text("type,parent,label\nA,,A1\nA,,A2\nA3,A,A3\n")
+    (tmp_path / "map.csv").write_text("label,type\nabsent,other\n")
+    cli.train(sample.reference, "m", "--markers", tmp_path / "markers.csv")
+    calls = [
+        [
+            (row["label"], row["status"], row["reason"])
+            for row in annotate(cli, sample.query, tmp_path / "o.csv", *flags)
+        ]
+        for flags in [("--model", "m"), ("--model", "m", "--label-map", tmp_path / "map.csv")]
+    ]
+    assert calls[0] == calls[1]
+    assert {label for label, *_ in calls[0]} == {"A", "A3", "unassigned"}
+
+
+def test_a_true_label_of_several_types_accepts_just_those(trained, sample, tmp_path):
+    anndata.read_h5ad(sample.reference).obs["cell_type"].str.replace("^(A1|B1|B2)$", "X", regex=True).to_csv(
+        tmp_path / "labels.csv"
+    )
+    (tmp_path / "map.csv").write_text("X,A1\nX,B1\n")
+    flags = ["--labels", tmp_path / "labels.csv", "--label-map", tmp_path / "map.csv"]
+    types = trained.json("evaluate", sample.reference, "--model", "sim", *flags)["types"]
+    assert [each["sensitivity"] for each in types if each["label"] == "X"] == [pytest.approx(2 / 3, abs=0.02)]
 
 
 def test_sample_size_is_stored_and_says_when_it_cannot_help(cli, tmp_path):
@@ -155,6 +192,7 @@ def test_named_clusters_become_types(cli, sample, tmp_path, method):
         assert cells > 0.9 * truth.count(label)
         assert "no cluster 99" in cli.error("extend", found["job"], "--cluster", "99=x")
         assert cli.json("extend", found["job"], "--cluster", f"{cluster}={label}")["model"] == f"sim@{version}"
+    assert "there is now sim@3" in cli.error("extend", found["job"], "--cluster", f"{cluster}=other")
     rows = annotate(cli, query, output, "--model", "sim")
     assert min(recall(rows, truth, label) for label in ("A1", "C1", "D1")) > 0.8
     assert "not a discovery" in cli.error("extend", 1, "--cluster", "1=x")

@@ -203,3 +203,32 @@ def test_labels_cannot_drive_the_terminal(cli, sample, tmp_path):
     shown = cli("train", tmp_path / "odd.h5ad", "--labels", "cell_type", "--name", "m")
     assert r"A\x1b[2J\x9b1" in shown
     assert not {"\x1b", "\x9b"} & set(shown)
+
+
+def test_a_flag_that_could_do_nothing_is_refused(cli, sample, tmp_path):
+    cli.train(sample.reference, "m")
+    annotate = ["annotate", sample.query, "--model", "m", "--output", tmp_path / "out.csv"]
+    levels = ["train", sample.reference, "--labels", "lineage,cell_type", "--name", "m"]
+    for command, cause in [
+        ([*annotate, "--neighbors", 3], "no model is one"),
+        ([*annotate, "--token-file", "token"], "--server"),
+        ([*annotate, "--server", "127.0.0.1:1"], "not both"),
+        ([*levels, "--max-children", 5], "a tree already"),
+        (["train", "--reference", 1, "--name", "m", "--layer", "raw"], "flags for reading it"),
+        (["sample-size", "--reference", 1, "--donors", "lineage"], "--donors"),
+        (["sample-size", "--reference", 1, "--target", 0], "between 0 and 1"),
+    ]:
+        assert cause in cli.error(*command)
+    assert "no job 10;" in cli.error("jobs", "show", "010")
+
+
+def test_a_label_map_is_never_overwritten(cli, sample, tmp_path):
+    (table := tmp_path / "map.csv").write_text("A1,A\n")
+    for verb in ["annotate", "discover"]:
+        assert "is the input" in cli.error(verb, sample.query, "--model", "m", "--label-map", table, "--output", table)
+
+
+def test_no_library_is_loaded_from_the_current_folder(cli, tmp_path):
+    (tmp_path / "libfmt.so.9").write_text("not a library")
+    with cli.start("--version", cwd=tmp_path) as process:
+        assert process.stdout.read().startswith("celltaxa ")

@@ -67,9 +67,9 @@ def test_an_annotations_figures_agree_with_its_labels(cli, mapped, tmp_path):
 
 
 def test_a_bad_report_name_is_refused_before_any_work(cli, sample, tmp_path):
-    annotate = ["annotate", sample.query, "--model", "none", "--output", tmp_path / "out.json", "--report"]
+    annotate = ["annotate", sample.query, "--model", "none", "--output", tmp_path / "out.csv", "--report"]
     assert ".html" in cli.error(*annotate, tmp_path / "out.pdf")
-    assert "of its own" in cli.error(*annotate, tmp_path / "out.json")
+    assert ".csv or .h5ad" in cli.error(*annotate[:-2], tmp_path / "out.html", "--report", tmp_path / "out.html")
     assert not list(tmp_path.glob("out*"))
 
 
