@@ -11,10 +11,13 @@ from anndata import AnnData
 from celltaxa._matrix import looks_scaled
 
 
-def _layer_rank(name: str) -> tuple[int, str]:
-    """Counts are the best stand-in for X, and then logarithms."""
-    patterns = ["count|raw|umi", "log|norm|^data$", ""]
-    return next(rank for rank, pattern in enumerate(patterns) if re.search(pattern, name.lower())), name
+# What a layer's name may say of it, best first as a stand-in for X.
+_LAYER_KINDS = ["^(?!.*spliced).*(count|raw|umi)|^matrix$", "spliced", "log|norm|cpm|tpm|^data$"]
+
+
+def _layer_rank(name: str) -> int:
+    lower = "" if re.search("unspliced|ambiguous", name.lower()) else name.lower()
+    return next(rank for rank, pattern in enumerate([*_LAYER_KINDS, ""]) if re.search(pattern, lower))
 
 
 def choose_layer(adata: AnnData, layer: str | None) -> tuple[str, Any, pd.DataFrame]:
@@ -23,7 +26,7 @@ def choose_layer(adata: AnnData, layer: str | None) -> tuple[str, Any, pd.DataFr
         raise ValueError("the AnnData has no genes")
     names = ["X", *(["raw"] if adata.raw is not None else [])]
     # anndata 0.13 lists X among the layers, as None.
-    keys = sorted((str(key) for key in adata.layers if key), key=_layer_rank)
+    keys = sorted(sorted(str(key) for key in adata.layers if key), key=_layer_rank)
     layers = {f"layers/{key}" if key in names else key: key for key in keys}
     names += layers
     if layer is not None and layer not in names:
@@ -32,6 +35,8 @@ def choose_layer(adata: AnnData, layer: str | None) -> tuple[str, Any, pd.DataFr
         owner = adata.raw if name == "raw" and name not in layers else adata
         matrix = adata.layers[layers[name]] if name in layers else owner.X
         if matrix is not None and (layer or not looks_scaled(matrix)):
+            if not layer and name in layers and _layer_rank(layers[name]) == len(_LAYER_KINDS):
+                raise ValueError(f"X is absent or scaled; choose the counts with layer=: {', '.join(layers)}")
             return name, matrix, owner.var
     raise ValueError(
         "there is no matrix of counts or their logarithms; scaled values, which go below 0, cannot be used"

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from anndata import AnnData
 
-from celltaxa._anndata import choose_layer, column_texts, read_labels
+from celltaxa._anndata import choose_layer, column_texts, read_labels, texts
 from celltaxa._connection import Connection, connect, warn
 from celltaxa._errors import Error
-from celltaxa._genes import choose_genes
 from celltaxa._matrix import Batch, batches
 from celltaxa._messages import encode_field, to_dict
 from celltaxa._options import Options
@@ -25,12 +25,28 @@ class Cells:
         self.adata = adata
         self.connection = connection
         self.layer, self._matrix, var = choose_layer(adata, options.get("layer"))
-        self.genes, self._keep = choose_genes(var, options.get("gene_column"), options.get("genome"))
-        if self._keep is not None:
-            connection.say(f"left out {len(var) - len(self._keep):,} features that are not genes, or of another genome")
+        chosen = self._choose_genes(var, options)
+        self.genes = chosen.genes
+        self._keep = np.array(chosen.features) if len(chosen.features) < len(var) else None
+        for note in chosen.notes:
+            connection.say(note)
         if self.layer != (options.get("layer") or "X"):
             connection.say(f"X is scaled or absent, so {self.layer!r} is read; layer= chooses another")
         self.scale = options.get("scale") or self._detect_scale()
+
+    def _choose_genes(self, var: pd.DataFrame, options: Options) -> Any:
+        fields = {"index": texts(var.index).tolist(), "gene_column": options.get("gene_column")}
+
+        def ask(needed: Sequence[str]) -> Any:
+            columns = [
+                {"name": str(name), "values": texts(values).tolist() if str(name) in needed else []}
+                for name, values in var.items()
+            ]
+            request = self.connection.request("ChooseGenes", columns=columns, genome=options.get("genome"), **fields)
+            return self.connection.resend("ChooseGenes", lambda: [request])
+
+        chosen = ask([])
+        return ask(chosen.needed_columns) if chosen.needed_columns else chosen
 
     def _detect_scale(self) -> str:
         sizes, genes, values = [np.zeros(1, int)], [np.empty(0, int)], [np.empty(0)]
@@ -109,8 +125,6 @@ class Cells:
         columns = {}
         if labels is not None:
             columns["labels"], header["tree"] = self.labels(labels)
-            if missing := np.count_nonzero(columns["labels"] == ""):
-                self.connection.say(f"{missing:,} cells have no label and are left out")
         if donors is not None:
             columns["donors"] = column_texts(self.adata.obs, donors)
         return int(self.send("UploadReference", "sending the cells", header, **columns).id)

@@ -166,7 +166,7 @@ def test_discovering_a_type_and_teaching_it(sample, cli, tmp_path):
         ({"ensemble": 3}, TypeError, "a dictionary with any of: .*neighbors"),
         ({"gene_map": "genes.tsv"}, TypeError, "a DataFrame of two columns"),
         ({"clusters": [0, 1]}, TypeError, "the name of a column"),
-        ({"genome": "mm10"}, ValueError, "they are: none"),
+        ({"genome": "mm10"}, celltaxa.Error, "the genomes are: none"),
         ({"server": "nowhere"}, ValueError, "HOST:PORT"),
     ],
 )

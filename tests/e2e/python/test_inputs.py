@@ -100,16 +100,16 @@ def test_genes_are_found_as_in_a_file(query, cli, tmp_path, kind):
 def test_one_of_several_genomes_must_be_chosen_and_antibodies_are_no_genes(query, cli, tmp_path):
     query.var["genome"] = np.where(np.arange(query.n_vars) % 3, "GRCh38", "mm10")
     query.write_h5ad(saved := tmp_path / "saved.h5ad")
-    with pytest.raises(ValueError, match="genome=; they are: GRCh38, mm10"):
+    with pytest.raises(celltaxa.Error, match="'mm10', 'GRCh38'; choose one with genome="):
         celltaxa.annotate(query, "sim")
     celltaxa.annotate(query, "sim", genome="GRCh38")
     assert_like_command_line(query, cli, tmp_path, "annotate", saved, "--model", "sim", "--genome", "GRCh38")
     query.var["feature_types"] = "Antibody Capture"
-    with pytest.raises(ValueError, match="no genes, only .* Antibody Capture"):
+    with pytest.raises(celltaxa.Error, match="no genes, only .*Antibody Capture"):
         celltaxa.annotate(query, "sim")
 
 
-@pytest.mark.parametrize("names", [["zeta", "alpha"], ["metadata", "alpha"], ["alpha", "X"], ["data", "umis"]])
+@pytest.mark.parametrize("names", [["ambiguous", "spliced"], ["metadata", "tpm"], ["X", "raw"], ["data", "umis"]])
 def test_a_layer_stands_in_for_scaled_values_as_in_a_file(query, cli, tmp_path, names):
     query.layers = {name: query.X * (1 + position) for position, name in enumerate(names)}
     scaled = -query.X.toarray()
@@ -118,6 +118,15 @@ def test_a_layer_stands_in_for_scaled_values_as_in_a_file(query, cli, tmp_path, 
     query.write_h5ad(saved := tmp_path / "saved.h5ad")
     celltaxa.annotate(query, "sim")
     assert_like_command_line(query, cli, tmp_path, "annotate", saved, "--model", "sim")
+
+
+def test_a_layer_of_unknown_meaning_must_be_chosen(query, cli, tmp_path):
+    query.layers = {"ambiguous": query.X, "unspliced_counts": query.X}
+    query.X = -query.X
+    query.write_h5ad(saved := tmp_path / "saved.h5ad")
+    with pytest.raises(ValueError, match="layer=: ambiguous, unspliced_counts"):
+        celltaxa.annotate(query, "sim")
+    assert "--layer: 'ambiguous', 'unspliced_counts'" in cli.error("inspect", saved)
 
 
 def test_views_and_single_cells(query, sample):
