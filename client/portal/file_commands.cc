@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "client/formats/errors.h"
 #include "client/portal/admission.h"
 #include "client/portal/child.h"
@@ -30,6 +31,13 @@ struct RunFiles {
   ScratchFolder folder;
 };
 
+// Whether `value`, as a path, could name a file outside the uploads' folder,
+// which has no folders or links in it. A column's name may well hold a '/'.
+bool LeavesFolder(const std::string& value) {
+  return value.starts_with('/') || value.starts_with('.') ||
+         value.find('\0') != std::string::npos;
+}
+
 // The command's name and flags. A caller gets only the flags listed here, none
 // of which can name a file that was not uploaded.
 absl::StatusOr<std::vector<std::string>> RequestedCommand(
@@ -37,9 +45,12 @@ absl::StatusOr<std::vector<std::string>> RequestedCommand(
   const std::map<std::string, std::vector<std::string>> commands = {
       {"inspect", {}},
       {"annotate",
-       {"model", "min-confidence", "top-scores", "across-species", "clusters"}},
-      {"evaluate", {"model", "min-confidence", "across-species", "labels"}},
-      {"train", {"labels", "donors", "method", "seed", "name", "tree"}},
+       {"model", "min-confidence", "top-scores", "across-species", "gene-map",
+        "clusters"}},
+      {"evaluate",
+       {"model", "min-confidence", "across-species", "gene-map", "labels"}},
+      {"train",
+       {"labels", "donors", "method", "seed", "name", "tree", "markers"}},
       {"sample-size",
        {"labels", "method", "seed", "target", "sizes", "draws", "capture"}}};
   const auto command = commands.find(request.path.substr(kFilesPath.size()));
@@ -57,9 +68,9 @@ absl::StatusOr<std::vector<std::string>> RequestedCommand(
       return kInvalidArgument("BAD_OPTION", "{} has no option {}; it has {}",
                               command->first, Quoted(name), Listed(allowed));
     }
-    if (value.find_first_of({'/', '\0'}) != std::string::npos) {
+    if (LeavesFolder(value)) {
       return kInvalidArgument(
-          "BAD_OPTION", "{} may not have a '/'; upload the file that it needs",
+          "BAD_OPTION", "{} may not be a path; upload the file that it needs",
           name);
     }
     if (!value.empty()) {
@@ -180,7 +191,19 @@ absl::StatusOr<ChildCommand> ReceiveCommand(PortalContext& portal,
   }
   AddServerFlags(portal.options.server, arguments);
   // A file that an option names is a table. Several others are a 10x folder.
-  for (const auto& [option, value] : request.params) names.erase(value);
+  for (const auto& [option, value] : request.params) {
+    if (option == "name" || option == "model") continue;
+    names.erase(value);
+    names.erase(value.substr(0, value.find(':')));
+  }
+  if (names.size() != 1 &&
+      std::ranges::none_of(names, [](const std::string& file) {
+        return absl::StrContains(file, ".mtx");
+      })) {
+    return kInvalidArgument(
+        "BAD_UPLOAD",
+        "send one matrix at a time, or the files of one 10x folder");
+  }
   arguments.insert(arguments.end(),
                    {"--json", "--", names.size() == 1 ? *names.begin() : "."});
   return command;

@@ -9,6 +9,7 @@
 #include "client/portal/admission.h"
 #include "client/portal/file_commands.h"
 #include "client/portal/gateway.h"
+#include "client/portal/http_server.h"
 #include "client/web/assets.h"
 #include "core/base/version.h"
 #include "httplib.h"
@@ -47,12 +48,8 @@ absl::Status ServeAsset(const PortalOptions& options, const std::string& path,
 
 void ConfigureHttp(httplib::Server& http) {
   constexpr int kThreads = 64;
-  constexpr int kSilenceSeconds = 30;
+
   http.new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
-  // The library would read a refused request's body as the next request.
-  http.set_keep_alive_max_count(1);
-  http.set_read_timeout(kSilenceSeconds);
-  http.set_write_timeout(kSilenceSeconds);
   http.set_tcp_nodelay(true);
   // By default a second portal would silently share the port.
   http.set_socket_options([](int socket) {
@@ -134,14 +131,8 @@ struct Portal::Parts {
   absl::Status Listen() {
     const PortalOptions& options = context.options;
     const bool secure = !options.https_cert.empty();
-    http = secure ? std::make_unique<httplib::SSLServer>(
-                        options.https_cert.c_str(), options.https_key.c_str())
-                  : std::make_unique<httplib::Server>();
-    if (!http->is_valid()) {
-      return kInvalidArgument("BAD_OPTION",
-                              "{} and {} are not a certificate and its key",
-                              options.https_cert, options.https_key);
-    }
+    ASSIGN_OR_RETURN(http,
+                     NewHttpServer(options.https_cert, options.https_key));
     ConfigureHttp(*http);
     AddRoutes();
     ASSIGN_OR_RETURN(Address address, ParseAddress(options.listen));
@@ -186,6 +177,7 @@ absl::StatusOr<std::unique_ptr<Portal>> Portal::Start(
     const PortalOptions& options) {
   ASSIGN_OR_RETURN(const bool exposed, CheckExposure(options));
   ASSIGN_OR_RETURN(const ChannelFactory channels, ChannelsTo(options.server));
+  RemoveAbandonedScratch();
   auto parts = absl::WrapUnique(new Parts{
       {options, Upstream(channels()), ScratchSpace(options.limits.at_once)},
       exposed});

@@ -12,6 +12,9 @@ namespace celltaxa {
 // A private folder, which is removed with the last copy of the pointer.
 using ScratchFolder = std::shared_ptr<const std::filesystem::path>;
 
+// Removes the folders that this user's portals left when they were killed.
+void RemoveAbandonedScratch();
+
 // Hands out a limited number of folders, and must outlive them. Thread-safe.
 class ScratchSpace {
  public:

@@ -4,15 +4,18 @@ import csv
 import gzip
 import io
 import json
+import select
 import shutil
+import socket
 import subprocess
 
+import anndata
 import h5py
 import pytest
 import scipy.io
 from api import batch_of, read_cells
 from harness import Cli, eventually, needs_shared, real_set
-from web import lines, refusal
+from web import Portal, lines, refusal
 
 EVENTS = ("--header", "Accept: application/x-ndjson")
 
@@ -107,7 +110,7 @@ def test_an_upload_cannot_refer_to_other_files(web, sample, tmp_path):
         del file["X"]
         file["X"] = h5py.ExternalLink(str(sample.query), "X")
     assert refusal(web.upload("inspect", linked)) == (400, "EXTERNAL_DATA")
-    for option in [f"clusters={tmp_path}/table.csv", "output=out.csv", "data-dir=data"]:
+    for option in [f"clusters={tmp_path}/table.csv", "clusters=../result.json", "output=out.csv", "data-dir=data"]:
         assert refusal(web.upload(f"annotate?model=sim&{option}", sample.query)) == (400, "BAD_OPTION")
     (tmp_path / "small.csv").write_text("cell,A\n")
     assert refusal(web.upload("inspect", f"{tmp_path}/small.csv;filename=../up.csv")) == (400, "BAD_UPLOAD")
@@ -150,6 +153,46 @@ def test_bodies_are_limited(portal, sample):
     assert refusal(web.upload("inspect", sample.query, "-HExpect: 100-continue")) == (413, "BODY_TOO_LARGE")
     for header in ["Transfer-Encoding: chunked", "Content-Encoding: gzip"]:
         assert refusal(web.curl("/report", "--header", header, body=b"{}")) == (400, "BAD_REQUEST")
+
+
+def test_endless_headers_and_slow_senders_are_dropped(portal):
+    web = portal()
+    address = ("127.0.0.1", int(web.url.rpartition(":")[2]))
+    start = b"GET / HTTP/1.1\r\nHost: localhost\r\n"
+    with socket.create_connection(address) as sender:
+        sender.sendall(start + b"X: y\r\n" * 20_000 + b"\r\n")
+        assert sender.recv(100).startswith(b"HTTP/1.1 400")
+    with socket.create_connection(address) as sender:
+        sender.sendall(start)
+        # A header every twentieth of a second, until the portal answers.
+        eventually(lambda: select.select([sender], [], [], 0)[0] or sender.sendall(b"X: y\r\n"))
+        assert sender.recv(100).startswith(b"HTTP/1.1 400")
+    assert web.curl("/").status == 200
+
+
+def test_a_killed_portals_uploads_are_removed_by_the_next(portal, sample, tmp_path):
+    killed = Portal(tmp_path / "portal0", "--data-dir", tmp_path / "data")
+    slow = ["curl", "-s", "--noproxy", "*", "--limit-rate", "9k", f"-Ff=@{sample.query}", f"{killed.url}/files/inspect"]
+    with subprocess.Popen(slow) as sender:
+        eventually(lambda: list(killed.scratch.glob("*/upload/*")))
+        Portal(tmp_path / "portal0", "--data-dir", tmp_path / "other").stop()
+        assert list(killed.scratch.glob("*/upload/*"))
+        killed.process.kill()
+        killed.process.wait()
+        sender.kill()
+    assert not list(portal().scratch.iterdir())
+
+
+def test_tables_are_uploaded_beside_the_cells(web, sample, tmp_path):
+    anndata.read_h5ad(sample.reference).obs.rename(columns={"cell_type": "a/b"}).to_csv(tmp_path / "labels.csv")
+    (tmp_path / "markers.csv").write_text("type\nA1\n")
+    tables = [f"-Ffile=@{tmp_path}/{name}" for name in ["labels.csv", "markers.csv"]]
+    job = web.upload("train?name=marked&labels=labels.csv:a/b&markers=markers.csv", sample.reference, *tables)
+    ended = lines(web.rpc("JobService/WatchJob", {"id": json.loads(job.body)["id"]}))[-1]["result"]
+    assert ended["result"]["train"]["model"] == "marked@1"
+    for model in ["marked", "sim"]:
+        assert lines(web.upload(f"annotate?model={model}", sample.query, *EVENTS))[-1]["result"]["cells"] == 210
+    assert refusal(web.upload("inspect", sample.query, *tables)) == (400, "BAD_UPLOAD")
 
 
 def test_a_server_that_is_down_is_unavailable(portal, serve):

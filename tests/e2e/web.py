@@ -13,7 +13,7 @@ class Portal:
 
     def __init__(self, folder, *flags, token=None):
         self.scratch, self.log_path = folder / "scratch", folder / "portal.log"
-        self.scratch.mkdir(parents=True)
+        self.scratch.mkdir(parents=True, exist_ok=True)
         cli = Cli(*flags, token=token)
         cli.env["TMPDIR"] = str(self.scratch)
         with self.log_path.open("w") as log:

@@ -24,6 +24,12 @@ function parseReply(json) {
   throw new Kind(reply.error.message);
 }
 
+/** Throws for a reply that is not the portal's own, such as a proxy's error page.
+ * @param {number} status @param {string | null} type */
+function checkIsJson(status, type) {
+  if (status >= 400 && !type?.includes("json")) throw new Error(`the portal's proxy answered with HTTP status ${status}`);
+}
+
 /** Takes a reply's text in pieces, and passes on each whole line. @param {(reply: any) => void} take */
 function lineReader(take) {
   let rest = "";
@@ -38,6 +44,7 @@ function lineReader(take) {
 async function post(path, message, signal) {
   const headers = { ...tokenHeaders(), "Content-Type": "application/json" };
   const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(message), signal });
+  checkIsJson(response.status, response.headers.get("Content-Type"));
   if (!response.ok) parseReply(await response.text());
   return response;
 }
@@ -85,6 +92,7 @@ async function upload(command, files, signal, take) {
     let seen = 0;
     function readOn() {
       try {
+        checkIsJson(request.status, request.getResponseHeader("Content-Type"));
         read(request.responseText.slice(seen));
         seen = request.responseText.length;
       } catch (error) {

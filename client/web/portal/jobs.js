@@ -2,6 +2,9 @@
 /* exported showJobs, prepareJobForm */
 "use strict";
 
+/** What was said of the file of each job that this page started. @type {Map<string, string[]>} */
+const readingNotes = new Map();
+
 /** @param {"train" | "sample-size"} command */
 function prepareJobForm(command) {
   const form = fileForm(`${command}-form`);
@@ -16,7 +19,10 @@ function prepareJobForm(command) {
     }
   });
   form.onSubmit(async () => {
-    const job = await form.send(`${command}?${form.options()}`);
+    /** @type {string[]} */
+    const notes = [];
+    const job = await form.send(`${command}?${form.options()}`, ({ note }) => note && notes.push(note));
+    readingNotes.set(String(job.id), notes);
     location.hash = `jobs/${job.id}`;
   });
 }
@@ -56,13 +62,14 @@ async function listJobs() {
 /** @param {string} id A job to follow above the list, or "". @param {AbortSignal} signal */
 async function showJobs(id, signal) {
   const place = byId("job-view", HTMLElement);
-  place.replaceChildren();
+  const notes = noteList(readingNotes.get(id) ?? []);
+  place.replaceChildren(notes);
   await listJobs();
   if (!id) return;
   const progress = progressView(() => attempt(() => callRpc("JobService/CancelJob", { id })));
   await watchRpc("JobService/WatchJob", { id }, signal, (/** @type {Job} */ job) => {
     if (job.result || job.error) {
-      place.replaceChildren(jobOutcome(job));
+      place.replaceChildren(notes, jobOutcome(job));
       return;
     }
     if (!progress.node.isConnected) place.append(panel(jobTitle(job), `Job ${id}`, progress.node));
