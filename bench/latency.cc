@@ -19,10 +19,12 @@
 namespace celltaxa {
 namespace {
 
-constexpr int kRounds = 5'000;
+constexpr int kRounds = 1'500;
 
 template <typename Call>
 absl::Status Time(std::vector<double>& microseconds, const Call& call) {
+  // Back to back, the calls would be bulk work to the scheduler too.
+  absl::SleepFor(absl::Milliseconds(2));
   const absl::Time start = absl::Now();
   absl::Status status = call();
   microseconds.push_back(absl::ToDoubleMicroseconds(absl::Now() - start));

@@ -71,19 +71,20 @@ class Speed(Bench):
             )
 
     def latency(self) -> None:
-        with self.serving() as (address, _):
-            probe = [CELLTAXA.parent / "bench" / "latency", address, "linear", self.cells(10_000)]
+        # The clients stand for other machines: they keep off the server's core, and out of the probe's way.
+        on_server, on_client = (["taskset", "-c", core] for core in sorted(os.sched_getaffinity(0))[:2])
+        with self.serving(launcher=on_server) as (address, _):
+            probe = [*on_client, CELLTAXA.parent / "bench" / "latency", address, "linear", self.cells(10_000)]
             empty, cell = map(float, run(*probe).split())
             report("one cell on a stream, p99", f"{cell:.0f} µs", f"empty call {empty:.0f} µs", cell / empty)
             done = threading.Event()
 
             def repeat(command: Command) -> None:
                 while not done.is_set():
-                    run(*command)
+                    run(*on_client, "chrt", "--idle", 0, *command)
 
             atlas = self.annotate(self.cells(100_000), "linear", "--server", address)
-            job = self.train_ensemble
-            load = [threading.Thread(target=repeat, args=[command]) for command in (atlas, job)]
+            load = [threading.Thread(target=repeat, args=[command]) for command in (atlas, self.train_ensemble)]
             for thread in load:
                 thread.start()
             time.sleep(1)
@@ -91,10 +92,8 @@ class Speed(Bench):
             done.set()
             for thread in load:
                 thread.join()
-            report(
-                "the same beside an atlas and a job", f"{cell:.0f} µs", f"idle empty call {empty:.0f} µs", cell / empty
-            )
-            report("the same", f"{cell:.0f} µs", f"loaded empty call {empty_loaded:.0f} µs", cell / empty_loaded)
+            for state, other in [("idle", empty), ("loaded", empty_loaded)]:
+                report("the same beside an atlas and a job", f"{cell:.0f} µs", f"{state} empty call {other:.0f} µs", cell / other)
 
     def atlas(self) -> None:
         small, large = self.in_turn(*(self.annotate(self.cells(count), "linear") for count in (100_000, 2_000_000)))

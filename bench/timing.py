@@ -103,9 +103,9 @@ class Bench:
         ]
 
     @contextmanager
-    def serving(self, verb: str = "serve") -> Iterator[tuple[str, int]]:
+    def serving(self, verb: str = "serve", launcher: Command = ()) -> Iterator[tuple[str, int]]:
         """The address and process id of a server, or a portal, on the benchmark's models."""
-        command = [str(word) for word in [CELLTAXA, verb, "--listen", "127.0.0.1:0", "--json", *self.store]]
+        command = [str(word) for word in [*launcher, CELLTAXA, verb, "--listen", "127.0.0.1:0", "--json", *self.store]]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
             assert process.stdout
             try:

@@ -9,6 +9,7 @@
 #include "client/formats/tables.h"
 #include "core/base/limits.h"
 #include "core/base/status.h"
+#include "core/base/threads.h"
 #include "core/base/version.h"
 #include "server/runtime/log.h"
 #include "transport/address.h"
@@ -64,6 +65,7 @@ absl::Status RunServe(const ServeArgs& args, Session& session) {
   ASSIGN_OR_RETURN(const ServerOptions options,
                    ServerOptionsFrom(args, session));
   EnableLog();
+  MarkAsInteractive();
   std::signal(SIGPIPE, SIG_IGN);
   ASSIGN_OR_RETURN(const auto server, Server::Start(options));
 
