@@ -5,7 +5,6 @@
 #include "client/cli/text.h"
 #include "client/cli/verb.h"
 #include "client/cli/written.h"
-#include "server/registry/built_in_models.h"
 
 namespace celltaxa {
 namespace {
@@ -29,7 +28,8 @@ std::string ModelsTable(const Models& models) {
     table.Add({FullName(model), absl::StrJoin(model.aliases(), ", "),
                EnumWord(model.description().method()),
                CountText(model.description().cells()),
-               BytesText(model.size_bytes()), TimeText(model.create_time()),
+               BytesText(model.size_bytes()),
+               model.has_create_time() ? TimeText(model.create_time()) : "",
                OwnerText(model)});
   }
   return table.ToString();
@@ -44,9 +44,9 @@ absl::Status ShowModelRow(Session& session,
 absl::Status ListModels(const ModelsArgs& /*args*/, const Client& client,
                         Session& session) {
   ASSIGN_OR_RETURN(const auto list, client.ListModels());
-  return session.Show(
-      list, fmt::format("{}Built in: {}\n", ModelsTable(list.models()),
-                        absl::StrJoin(BuiltInNames(), ", ")));
+  auto all = list.models();
+  all.MergeFrom(list.built_in());
+  return session.Show(list, ModelsTable(all));
 }
 
 absl::Status DescribeModel(const ModelsArgs& args, const Client& client,

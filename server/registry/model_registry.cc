@@ -41,6 +41,12 @@ absl::Status JustDeleted(const ModelVersion& version) {
                    version.ToString());
 }
 
+v1::Model Briefly(v1::Model model) {
+  model.mutable_description()->clear_tree();
+  model.mutable_description()->clear_types();
+  return model;
+}
+
 }  // namespace
 
 absl::StatusOr<PackedModel> PackedModel::Of(const Model& model) {
@@ -124,12 +130,14 @@ absl::StatusOr<v1::ListModelsResponse> ModelRegistry::List(
         ASSIGN_OR_RETURN(const auto record, ReadRecord(model.name()));
         if (record.versions().empty() || !caller.CanSee(record)) return false;
         AddNameFacts(record, model);
-        v1::ModelDescription& description = *model.mutable_description();
-        description.clear_tree();
-        description.clear_types();
-        *response.add_models() = std::move(model);
+        *response.add_models() = Briefly(std::move(model));
         return true;
       }));
+  if (!request.page_token().empty()) return response;
+  for (const std::string& name : BuiltInNames()) {
+    ASSIGN_OR_RETURN(v1::Model model, Get(caller, name));
+    *response.add_built_in() = Briefly(std::move(model));
+  }
   return response;
 }
 

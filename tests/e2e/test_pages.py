@@ -145,6 +145,18 @@ def test_the_page_gives_a_real_query_the_command_lines_labels(browser, portal, c
     assert browser.downloaded("pbmc_3k.labels.csv").read_bytes() == expected
 
 
+@needs_shared
+def test_a_new_portal_offers_the_built_in_models(browser, portal, cli, tmp_path):
+    query = real_set("pbmc_ding_dropseq")
+    browser.driver.get(portal().url)
+    browser.find("#model option[value=immune-markers]").click()
+    browser.find("#annotate-form [type=file]").send_keys(str(query))
+    browser.find("#annotate-form .primary").click()
+    browser.find("#annotation .primary").click()
+    expected = cli.annotate(query, "immune-markers", tmp_path / "labels.csv")
+    assert browser.downloaded("pbmc_ding_dropseq.labels.csv").read_bytes() == expected
+
+
 def test_the_manuals_fetch_example_runs_from_an_allowed_site_alone(browser, portal, cli, sample, tmp_path):
     (tmp_path / "index.html").write_text('<link rel="icon" href="data:,">')
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)

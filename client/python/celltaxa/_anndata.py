@@ -10,7 +10,6 @@ from anndata import AnnData
 
 from celltaxa._matrix import looks_scaled
 
-
 # What a layer's name may say of it, best first as a stand-in for X.
 _LAYER_KINDS = ["^(?!.*spliced).*(count|raw|umi)|^matrix$", "spliced", "log|norm|cpm|tpm|^data$"]
 

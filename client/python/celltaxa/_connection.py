@@ -109,12 +109,12 @@ class Connection:
     def call(self, rpc: str, /, **fields: Any) -> Any:
         return self.send(rpc, [self.request(rpc, **fields)])
 
-    def listing(self, rpc: str, field: str) -> Iterator[dict[str, Any]]:
+    def listing(self, rpc: str, *fields: str) -> Iterator[dict[str, Any]]:
         """The entries of every page of a list."""
         token = None
         while token != "":
             page = self.call(rpc, page_token=token)
-            yield from map(to_dict, getattr(page, field))
+            yield from (to_dict(entry) for field in fields for entry in getattr(page, field))
             token = page.next_page_token
 
     def run_job(self, **spec: Any) -> Any:

@@ -46,7 +46,7 @@ def models(*, server: Server | str | None = None) -> pd.DataFrame:
     with connect(server) as connection:
         rows = [
             model | model["description"] | {"model": _versioned(model)}
-            for model in connection.listing("ListModels", "models")
+            for model in connection.listing("ListModels", "models", "built_in")
         ]
     return table(rows, "model name version aliases method cells genes held_out_error create_time owner shared digest")
 

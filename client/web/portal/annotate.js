@@ -11,7 +11,6 @@ async function showAnnotate(chosen) {
   const names = new Set([...models, ...sets].map(({ name }) => name));
   if (wanted) names.add(wanted);
   select.replaceChildren(...[...names].map((name) => new Option(name, name, false, name === wanted)));
-  byId("no-models", HTMLElement).hidden = names.size > 0;
 }
 
 function prepareAnnotate() {

@@ -59,13 +59,13 @@ async function watchRpc(method, request, signal, take) {
   await response.body?.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write }));
 }
 
-/** The entries of `field` on every page of a list. @param {string} method @param {string} field */
-async function listAll(method, field) {
+/** The entries of `fields` on every page of a list. @param {string} method @param {string[]} fields */
+async function listAll(method, ...fields) {
   const entries = [];
   let pageToken = "";
   do {
     const page = await callRpc(method, { pageToken });
-    entries.push(...page[field]);
+    entries.push(...fields.flatMap((field) => page[field]));
     pageToken = page.nextPageToken;
   } while (pageToken);
   return entries;

@@ -3,7 +3,7 @@
 "use strict";
 
 /** @returns {Promise<Model[]>} */
-const listModels = () => listAll("ModelService/ListModels", "models");
+const listModels = () => listAll("ModelService/ListModels", "models", "builtIn");
 
 /** @param {string} page @param {string} subject @param {string} label */
 function pageLink(page, subject, label) {
@@ -45,7 +45,7 @@ async function showModels(chosen) {
     countText(description.cells), countText(description.genes),
   ]);
   byId("model-list", HTMLElement).replaceChildren(
-    panel("Models", rows.length > 0 ? "Choose one to see its tree." : "There are none yet.",
+    panel("Models", "Choose one to see its tree.",
       table(["Model", "Aliases", "Method", ">Cells", ">Genes"], rows)));
   const view = chosen ? modelView(await callRpc("ModelService/GetModel", { model: chosen })) : [];
   byId("model-view", HTMLElement).replaceChildren(...view);
