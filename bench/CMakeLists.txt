@@ -1,3 +1,12 @@
-add_executable(latency latency.cc)
-target_link_libraries(latency PRIVATE client)
-celltaxa_configure(latency)
+# A program that bench/speed.py runs.
+function(celltaxa_probe name)
+  add_executable(bench_${name} ${name}.cc)
+  set_target_properties(bench_${name} PROPERTIES
+    OUTPUT_NAME ${name} UNITY_BUILD OFF)
+  target_link_libraries(bench_${name} PRIVATE ${ARGN})
+  celltaxa_configure(bench_${name})
+endfunction()
+
+celltaxa_probe(kernels base kernels)
+celltaxa_probe(latency client)
+celltaxa_probe(reading formats PkgConfig::file_formats)

@@ -3,7 +3,9 @@
 save_as.py IN.h5ad FORMAT OUT
 """
 
+import base64
 import gzip
+import json
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -64,32 +66,40 @@ def save_csv(cells: AnnData, path: Path) -> None:
             file.write(f"{gene},{','.join(fields)}\n")
 
 
+def as_base64(values: Any) -> str:
+    return base64.b64encode(values.astype("<u2").tobytes()).decode()
+
+
 def save_json(cells: AnnData, path: Path) -> None:
     """The requests of one Annotate call on the model "linear", a line each."""
     batch_cells = 500
-    symbols = ",".join(f'"{name}"' for name in cells.var_names)
+    header = {"models": ["linear"], "scale": "SCALE_COUNTS", "genes": {"symbols": list(cells.var_names)}}
     with path.open("w") as file:
-        file.write(f'{{"header":{{"models":["linear"],"scale":"SCALE_COUNTS","genes":{{"symbols":[{symbols}]}}}}}}\n')
+        print(json.dumps({"header": header}), file=file)
         for first in range(0, cells.n_obs, batch_cells):
             rows = cells.X[first : first + batch_cells]
-            arrays = {"offsets": rows.indptr, "geneIndices": rows.indices, "values": rows.data.astype("i4")}
-            fields = ",".join(f'"{name}":{values.tolist()}' for name, values in arrays.items())
-            file.write(f'{{"batch":{{{fields.replace(" ", "")}}}}}\n')
+            batch = {"offsets": rows.indptr.tolist()}
+            if ".base64" in path.suffixes:
+                batch |= {"geneIndices16": as_base64(rows.indices), "values16": as_base64(rows.data)}
+            else:
+                batch |= {"geneIndices": rows.indices.tolist(), "values": rows.data.astype("i4").tolist()}
+            print(json.dumps({"batch": batch}, separators=(",", ":")), file=file)
 
 
-def with_matrix(cells: AnnData, matrix: Any) -> AnnData:
-    return AnnData(matrix, obs=cells.obs, var=cells.var)
+def save_h5ad(cells: AnnData, matrix: Any, path: Path) -> None:
+    AnnData(matrix, obs=cells.obs, var=cells.var).write_h5ad(path)
 
 
 SAVERS: dict[str, Callable[[AnnData, Path], None]] = {
-    "csc.h5ad": lambda cells, path: with_matrix(cells, cells.X.tocsc()).write_h5ad(path),
-    "dense.h5ad": lambda cells, path: with_matrix(cells, cells.X.toarray()).write_h5ad(path),
+    "csc.h5ad": lambda cells, path: save_h5ad(cells, cells.X.tocsc(), path),
+    "dense.h5ad": lambda cells, path: save_h5ad(cells, cells.X.toarray(), path),
     "10x.h5": save_tenx,
     "market": save_market,
     "loom": save_loom,
     "csv": save_csv,
     "csv.gz": save_csv,
     "jsonl": save_json,
+    "base64.jsonl": save_json,
 }
 
 if __name__ == "__main__":

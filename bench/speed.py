@@ -13,6 +13,8 @@ from pathlib import Path
 from common import CELLTAXA, ROOT, run
 from timing import PYTHON, Bench, Command, cost_of, peak_megabytes, report
 
+PROBES = CELLTAXA.parent / "bench"
+
 
 class Speed(Bench):
     def __init__(self, work: Path, repeats: int) -> None:
@@ -39,10 +41,10 @@ class Speed(Bench):
         run(*self.svm, "train", self.reference, self.work / "svm")
         for name, cells in [("plain", self.cells(100_000)), ("gzip", self.cells(100_000, "--gzip"))]:
             svm = [*self.svm, "label", cells, self.work / "svm", self.work / "svm.csv"]
-            reading = [CELLTAXA, "inspect", cells]
-            ours, peer, read = self.in_turn(self.annotate(cells, "linear"), svm, reading)
+            ours, peer = self.in_turn(self.annotate(cells, "linear"), svm)
             report(f"label 100,000 cells, {name}", ours, f"LinearSVC {peer}", peer.seconds / ours.seconds)
-            report("the same, against reading and checking alone", ours, read, read.seconds / ours.seconds)
+            read = min(float(run(PROBES / "reading", cells)) for _ in range(self.repeats))
+            report("the same, over only reading and inflating", ours, f"{read:.2f} s", ours.seconds / read)
             with self.serving() as (address, _):
                 ours, peer = self.in_turn(self.annotate(cells, "linear", "--server", address), svm)
             report("the same over TCP", ours, f"LinearSVC {peer}", peer.seconds / ours.seconds)
@@ -50,7 +52,7 @@ class Speed(Bench):
     def cores(self) -> None:
         run(*self.train_ensemble)
         first, second = sorted(os.sched_getaffinity(0))[:2]
-        for model, count in [("linear", 100_000), ("ensemble", 10_000)]:
+        for model, count in [("linear", 100_000), ("linear", 2_000_000), ("ensemble", 10_000)]:
             command = self.annotate(self.cells(count), model)
             two, one = self.in_turn(
                 ["taskset", "-c", f"{first},{second}", *command], ["taskset", "-c", first, *command]
@@ -74,7 +76,7 @@ class Speed(Bench):
         # The clients stand for other machines: they keep off the server's core, and out of the probe's way.
         on_server, on_client = (["taskset", "-c", core] for core in sorted(os.sched_getaffinity(0))[:2])
         with self.serving(launcher=on_server) as (address, _):
-            probe = [*on_client, CELLTAXA.parent / "bench" / "latency", address, "linear", self.cells(10_000)]
+            probe = [*on_client, PROBES / "latency", address, "linear", self.cells(10_000)]
             empty, cell = map(float, run(*probe).split())
             report("one cell on a stream, p99", f"{cell:.0f} µs", f"empty call {empty:.0f} µs", cell / empty)
             done = threading.Event()
@@ -93,7 +95,17 @@ class Speed(Bench):
             for thread in load:
                 thread.join()
             for state, other in [("idle", empty), ("loaded", empty_loaded)]:
-                report("the same beside an atlas and a job", f"{cell:.0f} µs", f"{state} empty call {other:.0f} µs", cell / other)
+                report(
+                    "the same beside an atlas and a job",
+                    f"{cell:.0f} µs",
+                    f"{state} empty call {other:.0f} µs",
+                    cell / other,
+                )
+
+    def kernels(self) -> None:
+        for name, rate, peak in (line.split("\t") for line in run(PROBES / "kernels").splitlines()):
+            share = float(rate) / float(peak)
+            report(name, f"{float(rate):.0f} billion multiply-adds/s", f"{share:.0%} of the peak, {float(peak):.0f}")
 
     def atlas(self) -> None:
         small, large = self.in_turn(*(self.annotate(self.cells(count), "linear") for count in (100_000, 2_000_000)))
@@ -109,5 +121,6 @@ class Speed(Bench):
 
 if __name__ == "__main__":
     Speed.main(
-        ["labelling", "training", "ensemble", "cores", "latency", "atlas"], "| work | celltaxa | against | ratio |"
+        ["labelling", "training", "ensemble", "cores", "latency", "kernels", "atlas"],
+        "| work | celltaxa | against | ratio |",
     )

@@ -13,6 +13,15 @@ from timing import PYTHON, Bench, Command, report
 
 SET = "pbmc_zheng_sorted"
 METHODS = ["linear", "markers", "ensemble"]
+FORMATS = {
+    "csc.h5ad": ".h5ad, CSC",
+    "dense.h5ad": ".h5ad, dense",
+    "10x.h5": "10x .h5",
+    "market": "10x folder, gzip",
+    "loom": ".loom",
+    "csv": ".csv",
+    "csv.gz": ".csv.gz",
+}
 # The flags of `celltaxa simulate` for cells that the real sets lack.
 SHAPES = {
     "deep cells": "--genes 20000 --capture 1",
@@ -47,16 +56,11 @@ class Width(Bench):
     def formats(self) -> None:
         self.row(".h5ad", 3_000, lambda count: self.annotate(self.real(count), "linear"))
         self.row(".h5ad, gzip", 3_000, lambda count: self.annotate(self.grown(SET, count, "--gzip"), "linear"))
-        for form, name in {
-            "csc.h5ad": ".h5ad, CSC",
-            "dense.h5ad": ".h5ad, dense",
-            "10x.h5": "10x .h5",
-            "market": "10x folder, gzip",
-            "loom": ".loom",
-            "csv": ".csv",
-            "csv.gz": ".csv.gz",
-        }.items():
-            self.row(name, 3_000, lambda count, form=form: self.annotate(self.saved(count, form), "linear"))
+        for form in FORMATS:
+            self.format(form)
+
+    def format(self, form: str) -> None:
+        self.row(FORMATS[form], 3_000, lambda count: self.annotate(self.saved(count, form), "linear"))
 
     def shape(self, shape: str, method: str, cells: int) -> None:
         def train(count: int) -> Command:
@@ -71,12 +75,13 @@ class Width(Bench):
         self.shape("300 types", "markers", 3_000)
         self.shape("300 types", "ensemble", 300)
 
+    def method(self, method: str, cells: int) -> None:
+        self.row(f"train {method}", 10_000, lambda count: self.train(self.real(count), "new", "--method", method))
+        self.row(f"label by {method}", cells, lambda count: self.annotate(self.real(count), method))
+
     def methods(self) -> None:
         for method in METHODS:
-            flags = ["--method", method]
-            self.row(f"train {method}", 10_000, lambda count, flags=flags: self.train(self.real(count), "new", *flags))
-            cells = 1_000 if method == "ensemble" else 10_000
-            self.row(f"label by {method}", cells, lambda count, method=method: self.annotate(self.real(count), method))
+            self.method(method, 1_000 if method == "ensemble" else 10_000)
         whole = ["--method", "ensemble", "--max-kept-cells", 100_000]
         self.row("train ensemble, all kept", 10_000, lambda count: self.train(self.real(count), f"n{count}", *whole))
         self.row("label 1,000 by it", 10_000, lambda count: self.annotate(self.real(1_000), f"n{count}"))
@@ -99,7 +104,8 @@ class Width(Bench):
         analysis("discover", 10_000, "discover", "--model", "partial", "--output", self.work / "out.csv")
 
     def interfaces(self) -> None:
-        os.environ |= {"PYTHONPATH": str(ROOT / "client" / "python"), "CELLTAXA_BIN": str(CELLTAXA)}
+        os.environ["PYTHONPATH"] = str(ROOT / "client" / "python")
+        os.environ["CELLTAXA_BIN"] = str(CELLTAXA)
         os.environ["CELLTAXA_DATA_DIR"] = str(self.store[-1])
         script = "import anndata, celltaxa, sys; celltaxa.annotate(anndata.read_h5ad(sys.argv[1], 'r'), 'linear')"
         self.row("Python, backed", 10_000, lambda count: [PYTHON, "-c", script, self.real(count)])
@@ -110,7 +116,9 @@ class Width(Bench):
             curl = ["curl", "--fail", "--noproxy", "*", "--request", "POST"]
             upload, rpc = f"{url}/files/annotate?model=linear", f"{url}/celltaxa.v1.AnnotationService/Annotate"
             self.row("HTTP upload", 10_000, lambda count: [*curl, upload, "--form", f"file=@{self.real(count)}"])
-            self.row("HTTP as JSON", 1_000, lambda count: [*curl, rpc, "--upload-file", self.saved(count, "jsonl")])
+            send = [*curl, rpc, "--upload-file"]
+            self.row("HTTP, JSON numbers", 1_000, lambda count: [*send, self.saved(count, "jsonl")])
+            self.row("HTTP, JSON base64", 1_000, lambda count: [*send, self.saved(count, "base64.jsonl")])
 
 
 if __name__ == "__main__":
