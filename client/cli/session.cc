@@ -112,7 +112,7 @@ absl::StatusOr<Client> Session::Connect(Access access) {
     return Client::Connect(endpoint);
   }
   if (!token_file_.empty() || endpoint_.tls || !endpoint_.tls_ca.empty() ||
-      !endpoint_.tls_cert.empty()) {
+      !endpoint_.tls_cert.empty() || !endpoint_.tls_key.empty()) {
     return kInvalidArgument("BAD_OPTION",
                             "a token and TLS are for reaching a server; give "
                             "its address with --server");

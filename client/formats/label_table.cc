@@ -28,10 +28,16 @@ struct LabelLayout {
   std::vector<std::string> names;
 };
 
+struct IdColumn {
+  int column;
+  // Whether no other has more of the ids.
+  bool fullest;
+};
+
 // The columns that could hold the cells' ids: the one with the most of them,
 // and any other that has half as many and repeats none. Where ids are numbers,
 // a column of row numbers is among them.
-std::vector<int> ColumnsOfIds(const TextTable& table, RowOfId& cells) {
+std::vector<IdColumn> ColumnsOfIds(const TextTable& table, RowOfId& cells) {
   std::vector<int64_t> found(table.width());
   std::vector<bool> repeats(table.width());
   std::vector<int64_t> rows(table.rows());
@@ -51,11 +57,11 @@ std::vector<int> ColumnsOfIds(const TextTable& table, RowOfId& cells) {
   }
   for (auto& [id, row] : cells) row = kNoRow;
   const auto best = std::ranges::max_element(found);
-  std::vector<int> columns;
+  std::vector<IdColumn> columns;
   for (int column = 0; *best > 0 && column < table.width(); ++column) {
     if (column == best - found.begin() ||
         (!repeats[column] && 2 * found[column] >= *best)) {
-      columns.push_back(column);
+      columns.push_back({column, found[column] == *best});
     }
   }
   return columns;
@@ -96,26 +102,28 @@ bool Agree(const TextTable& table, const LabelLayout& layout, int column) {
   return true;
 }
 
-// Of columns that differ, only a heading can tell which has the ids.
+// Of columns that differ, the one with the ids must have both the most of them
+// and a heading that says so.
 absl::StatusOr<LabelLayout> ChooseLayout(const TextTable& table,
-                                         std::span<const int> candidates,
+                                         std::span<const IdColumn> candidates,
                                          const RowOfId& cells) {
-  const LabelLayout first = FindLayout(table, candidates.front(), cells);
-  if (std::ranges::all_of(candidates, [&](int column) {
-        return Agree(table, first, column);
+  const LabelLayout first = FindLayout(table, candidates.front().column, cells);
+  if (std::ranges::all_of(candidates, [&](const IdColumn& other) {
+        return Agree(table, first, other.column);
       })) {
     return first;
   }
   std::vector<int> headed;
-  for (const int column : candidates) {
-    if (column < std::ssize(first.names) && NamesCellIds(first.names[column]))
+  for (const auto [column, fullest] : candidates) {
+    if (fullest && column < std::ssize(first.names) &&
+        NamesCellIds(first.names[column]))
       headed.push_back(column);
   }
   if (headed.size() == 1) return FindLayout(table, headed.front(), cells);
   return BadFile(
-      "its columns {} and {} could each hold the cells' ids; head the right "
-      "one cell_id, or remove the other",
-      candidates[0] + 1, candidates[1] + 1);
+      "its columns {} and {} could each hold the cells' ids; remove the one "
+      "that does not",
+      candidates[0].column + 1, candidates[1].column + 1);
 }
 
 absl::StatusOr<int> DefaultLabelColumn(const TextTable& table,
@@ -229,7 +237,7 @@ absl::StatusOr<std::vector<Column>> JoinLabelTable(
   RowOfId cells(ids.size());
   for (const std::string& id : ids) cells[id] = kNoRow;
   cells.erase("");
-  const std::vector<int> id_columns = ColumnsOfIds(table, cells);
+  const std::vector<IdColumn> id_columns = ColumnsOfIds(table, cells);
   if (id_columns.empty()) {
     return kInvalidArgument(
         "NO_SHARED_CELLS",

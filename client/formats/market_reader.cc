@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "client/formats/errors.h"
 #include "client/formats/market_folder.h"
 #include "client/formats/readers.h"
@@ -29,7 +30,8 @@ absl::StatusOr<SharedTable> ReadNameTable(const std::filesystem::path& path) {
 bool StartsWithHeader(const TextTable& table) {
   if (table.rows() < 2) return table.rows() == 1;
   const std::string_view first = table.at(0, 0);
-  return first.empty() || table.width(0) < table.width(1) ||
+  return first.empty() || NamesCellIds(first) ||
+         table.width(0) < table.width(1) ||
          ((first == "0" || first == "V1") && table.at(1, 0) != "1" &&
           table.at(1, 0) != "V2") ||
          (NamesAnAxis(first) && !NamesAnAxis(table.at(1, 0)));
@@ -51,13 +53,26 @@ Texts TableColumn(const SharedTable& table, int64_t first_row, int column) {
           }};
 }
 
+// As R and pandas write a list of names. Ids that are numbers look much the
+// same, but what follows them repeats.
+bool NamesFollowRowNumbers(const TextTable& table) {
+  if (table.width() < 2 || table.rows() < 2 || !table.StartsWithRowNumbers(0) ||
+      (!table.at(0, 0).empty() && table.width(0) == table.width()) ||
+      (table.at(1, 0) != "0" && table.at(1, 0) != "1")) {
+    return false;
+  }
+  absl::flat_hash_set<std::string_view> names;
+  for (int64_t row = 1; row < table.rows(); ++row)
+    names.insert(table.at(row, 1));
+  return 10 * std::ssize(names) >= 9 * (table.rows() - 1);
+}
+
 // The columns are named by the header, if there is one.
 Frame FrameOfTable(const SharedTable& table, int64_t rows) {
   const int64_t first_row = table->rows() - rows;
   Frame frame = {TableColumn(table, first_row, 0)};
   if (first_row == 0) return frame;
-  if (table->width() > 1 && table->StartsWithRowNumbers(0) &&
-      (table->at(0, 0).empty() || table->width(0) < table->width())) {
+  if (NamesFollowRowNumbers(*table)) {
     frame.index = TableColumn(table, 1, 1);
   }
   // R names no column for its row names.
@@ -101,7 +116,7 @@ absl::StatusOr<FileParts> ReadMatrixMarketParts(
   if (!fits_rows && !fits_columns) {
     return BadFile(
         "{} has {} rows and {} columns, but {} lists {} genes and {} lists {} "
-        "cells",
+        "cells; a header, if there is one, must be such as gene or barcode",
         name, header.rows, header.columns, files.features.filename().native(),
         features->rows(), files.barcodes.filename().native(), barcodes->rows());
   }

@@ -187,6 +187,18 @@ absl::Status AddAnnotation(LineReader& lines, v1::GeneMap& map) {
   return lines.status();
 }
 
+// As BioMart lists each gene's id, and then the same with its version.
+bool RepeatsIds(const TextTable& table, const PairColumns& columns) {
+  for (int64_t row = columns.first_row + 1; row < table.rows(); ++row) {
+    if (WithoutVersion(table.at(row, columns.left)) !=
+        WithoutVersion(table.at(row, columns.right)))
+      return false;
+  }
+  return table.rows() > columns.first_row + 1 &&
+         table.width() > columns.right + 1 &&
+         IsStableId(table.at(table.rows() - 1, columns.left));
+}
+
 absl::Status AddPairs(const TextTable& table, v1::GeneMap& map) {
   ASSIGN_OR_RETURN(PairColumns columns,
                    FirstPair(table, "such as id and symbol"));
@@ -194,14 +206,7 @@ absl::Status AddPairs(const TextTable& table, v1::GeneMap& map) {
       table.at(columns.first_row, 2) == "Gene Expression";
   // Its ids may be numbers, but not of rows.
   if (is_features_file) columns = {columns.first_row, 0, 1};
-  // As BioMart lists a gene's id, and then the same with its version.
-  const int64_t last = table.rows() - 1;
-  if (!is_features_file && table.width() > columns.right + 1 &&
-      IsStableId(table.at(last, columns.left)) &&
-      WithoutVersion(table.at(last, columns.left)) ==
-          WithoutVersion(table.at(last, columns.right))) {
-    ++columns.right;
-  }
+  if (!is_features_file && RepeatsIds(table, columns)) ++columns.right;
   for (int64_t row = columns.first_row; row < table.rows(); ++row) {
     if (is_features_file && table.at(row, 2) != "Gene Expression") continue;
     RETURN_IF_ERROR(AddPair(table.at(row, columns.left),

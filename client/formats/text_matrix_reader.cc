@@ -79,7 +79,7 @@ class RowParser {
     for (size_t i = 0; i < texts_.size(); ++i) {
       const Texts texts = std::move(texts_[i]).Build();
       const std::string& name = layout_.names[text_fields_[i]];
-      if (text_fields_[i] == 0) rows.index = texts;
+      if (text_fields_[i] == 0 && !NamesAFact(name)) rows.index = texts;
       if (!name.empty()) rows.Add(name, texts);
     }
     FileParts parts = {.cells = std::move(rows),

@@ -34,8 +34,8 @@ struct RunFiles {
 // Whether `value`, as a path, could name a file outside the uploads' folder,
 // which has no folders or links in it. A column's name may well hold a '/'.
 bool LeavesFolder(const std::string& value) {
-  return value.starts_with('/') || value.starts_with('.') ||
-         value.find('\0') != std::string::npos;
+  return value.starts_with('/') || value.starts_with("./") ||
+         value.starts_with("..") || value.find('\0') != std::string::npos;
 }
 
 // The command's name and flags. A caller gets only the flags listed here, none
@@ -193,8 +193,9 @@ absl::StatusOr<ChildCommand> ReceiveCommand(PortalContext& portal,
   // A file that an option names is a table. Several others are a 10x folder.
   for (const auto& [option, value] : request.params) {
     if (option == "name" || option == "model") continue;
-    names.erase(value);
-    names.erase(value.substr(0, value.find(':')));
+    std::erase_if(names, [&value = value](const std::string& file) {
+      return value == file || value.starts_with(file + ':');
+    });
   }
   if (names.size() != 1 &&
       std::ranges::none_of(names, [](const std::string& file) {

@@ -119,13 +119,24 @@ class SetFinder {
   std::map<std::string_view, int> node_of_name_;
 };
 
-// The names that users gave to what one node of the grafted tree holds.
-struct UsersNames {
-  // In place of a made-up one.
-  std::string_view own;
-  // For nodes to put above it, or below the root. Lowest first.
-  std::vector<std::string_view> around;
-};
+// The names that users gave to what one node of the grafted tree holds, lowest
+// first. A group takes the first in place of its own, and the rest become nodes
+// above it, or below the root.
+using UsersNames = std::vector<std::string_view>;
+
+bool IsGroup(const Tree& tree, int node) {
+  return node != kRoot && !tree.is_leaf(node);
+}
+
+// Before the first of `names` that is above `node` in the member's tree.
+UsersNames::const_iterator PlaceAmong(const UsersNames& names,
+                                      const MemberTree& member, int node) {
+  TypeNames above;
+  while ((node = member.tree.parent(node)) != kRoot)
+    above.insert(member.nodes[node].name);
+  return std::ranges::find_if(
+      names, [&](std::string_view name) { return above.contains(name); });
+}
 
 // A group takes the name of a member's node if it holds, of that member's
 // types, just those of the node. An open node gets a node of its own if it
@@ -141,19 +152,13 @@ std::vector<UsersNames> FindUsersNames(const Tree& tree,
     for (int i = member.tree.size() - 1; i > kRoot; --i) {
       const MemberTree::Node& node = member.nodes[i];
       const TypeSet& set = sets[i];
-      if (!node.named || taken.contains(node.name) ||
-          sets[kRoot].CountBelow(tree, set.node) != std::ssize(set.leaves)) {
-        continue;
-      }
       UsersNames& given = names[set.node];
-      if (set.node != kRoot && !tree.is_leaf(set.node) && given.own.empty()) {
-        given.own = node.name;
-      } else if (node.open) {
-        given.around.push_back(node.name);
-      } else {
-        continue;
+      if (node.named &&
+          (node.open || (IsGroup(tree, set.node) && given.empty())) &&
+          sets[kRoot].CountBelow(tree, set.node) == std::ssize(set.leaves) &&
+          taken.insert(node.name).second) {
+        given.insert(PlaceAmong(given, member, i), node.name);
       }
-      taken.insert(node.name);
     }
   }
   return names;
@@ -162,24 +167,19 @@ std::vector<UsersNames> FindUsersNames(const Tree& tree,
 absl::StatusOr<Tree> WithUsersNames(const Tree& tree,
                                     std::span<const UsersNames> names) {
   std::vector<Tree::Node> nodes;
-  const auto add = [&](std::string_view name, int& parent) {
-    nodes.push_back({std::string(name), parent});
-    parent = static_cast<int>(nodes.size()) - 1;
-  };
   // Where the children of each old node go.
-  std::vector<int> place(tree.size(), kNoNode);
+  std::vector<int> place(tree.size());
   for (int node = 0; node < tree.size(); ++node) {
-    const auto& [own, around] = names[node];
-    int& last = place[node];
-    if (node == kRoot) {
-      add(tree.name(node), last);
-    } else {
-      last = place[tree.parent(node)];
+    UsersNames downwards(names[node].rbegin(), names[node].rend());
+    if (!IsGroup(tree, node) || downwards.empty()) {
+      downwards.insert(node == kRoot ? downwards.begin() : downwards.end(),
+                       tree.name(node));
     }
-    for (auto name = around.rbegin(); name != around.rend(); ++name) {
-      add(*name, last);
+    place[node] = node == kRoot ? kNoNode : place[tree.parent(node)];
+    for (const std::string_view name : downwards) {
+      nodes.push_back({std::string(name), place[node]});
+      place[node] = static_cast<int>(nodes.size()) - 1;
     }
-    if (node != kRoot) add(own.empty() ? tree.name(node) : own, last);
   }
   return Tree::Create(std::move(nodes));
 }

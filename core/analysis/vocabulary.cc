@@ -48,6 +48,10 @@ class Glossary {
     return absl::OkStatus();
   }
 
+  bool NamesSeveral(std::string_view label) const {
+    return Find(map_, label).size() > 1;
+  }
+
   std::string_view NameOf(std::string_view label) const {
     const TypeNames names = Find(map_, label);
     return names.size() == 1 ? *names.begin() : label;
@@ -124,8 +128,9 @@ absl::Status DescribeNodes(const v1::ModelDescription& model,
     node.name = glossary.NameOf(label);
     node.named = tree.is_leaf(i) || HasUsersTree(model);
     node.open |= tree.children(i).size() == 1;
-    if (tree.is_leaf(i)) {
-      ASSIGN_OR_RETURN(node.types, glossary.TypesOf(label));
+    if (tree.is_leaf(i) || glossary.NamesSeveral(label)) {
+      ASSIGN_OR_RETURN(const TypeNames types, glossary.TypesOf(label));
+      RETURN_IF_ERROR(glossary.Add(types, node.types));
     }
     RETURN_IF_ERROR(
         glossary.Add(node.types, member.nodes[tree.parent(i)].types));
@@ -151,6 +156,21 @@ void NoteSpellings(Vocabulary& vocabulary) {
         fmt::format("'{}' and '{}' look like one type spelt twice. If so, join "
                     "them in a label map.",
                     a, b));
+  }
+}
+
+// Cells that were labelled just "T" beside "CD8 T" may be another model's
+// "CD4 T", and only the user can say so.
+void NoteOwnCells(const v1::ModelDescription& model, const Tree& tree,
+                  const Glossary& glossary, std::vector<std::string>& notes) {
+  for (const v1::TypeDescription& type : model.types()) {
+    const std::string& label = model.tree().nodes(type.node()).name();
+    if (tree.is_leaf(type.node()) || glossary.NamesSeveral(label)) continue;
+    notes.push_back(fmt::format(
+        "'{}' is taken to hold only the types below it. If its other cells are "
+        "another model's types, list them all for it in a label map.",
+        label));
+    return;
   }
 }
 
@@ -206,6 +226,10 @@ absl::StatusOr<Vocabulary> Vocabulary::Of(
   }
   NoteSpellings(vocabulary);
   NoteUnusedRows(glossary, vocabulary);
+  for (size_t i = 0; models.size() > 1 && i < models.size(); ++i) {
+    NoteOwnCells(*models[i], vocabulary.members[i].tree, glossary,
+                 vocabulary.notes);
+  }
   return vocabulary;
 }
 

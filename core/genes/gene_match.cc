@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "core/base/status.h"
 #include "core/genes/gene_lookup.h"
 #include "core/genes/gene_maps.h"
@@ -172,35 +173,56 @@ bool MostlyGiven(const std::vector<std::string_view>& names) {
   return 2 * std::ranges::count(names, "") < std::ssize(names);
 }
 
-// That of most of the ids, such as "ENSDARG", if they are Ensembl's.
-std::string_view EnsemblPrefix(const GeneNames& names) {
+// What most of the ids start with if they are Ensembl's, without the letter for
+// a gene or a transcript: "ENS" for human ones, and "ENSDAR" for zebrafish.
+std::string_view EnsemblSpecies(const GeneNames& names) {
   absl::flat_hash_map<std::string_view, int> counts;
   for (const std::string_view id : names.ids) {
-    if (id.starts_with("ENS") && IsStableId(id) &&
-        2 * ++counts[IdPrefix(id)] > names.size())
-      return IdPrefix(id);
+    if (!id.starts_with("ENS") || !IsStableId(id)) continue;
+    const std::string_view species = id.substr(0, IdPrefix(id).size() - 1);
+    if (2 * ++counts[species] > names.size()) return species;
   }
   return {};
 }
 
+bool MostlyCapitals(const std::vector<std::string_view>& symbols) {
+  return 2 * std::ranges::count_if(symbols,
+                                   [](std::string_view symbol) {
+                                     return !symbol.empty() &&
+                                            std::ranges::none_of(
+                                                symbol, absl::ascii_islower);
+                                   }) >
+         std::ssize(symbols);
+}
+
 // What shows that the two are of different species, or an empty string.
 std::string SpeciesDifference(const Matcher& matcher,
-                              const v1::GeneMatchReport& report) {
+                              const v1::GeneMatchReport& report,
+                              const v1::GeneMatchOptions& options) {
   if (2 * matcher.crossings() > report.shared_genes()) {
     return fmt::format("{}, and {} symbols differ in that way",
                        matcher.crossing_example(), matcher.crossings());
   }
   // Other species have symbols in capitals too, or all in lower case.
-  const std::string_view model = EnsemblPrefix(matcher.model_names());
-  const std::string_view query = EnsemblPrefix(matcher.query_names());
-  const int by_spelling =
-      report.by_case() + (model.empty() ? 0 : report.by_symbol());
-  if (query.empty() || query == (model.empty() ? "ENSG" : model) ||
-      2 * by_spelling <= report.shared_genes())
+  const std::string_view query = EnsemblSpecies(matcher.query_names());
+  const std::string_view model = EnsemblSpecies(matcher.model_names());
+  if (query.empty() ||
+      2 * (report.by_symbol() + report.by_case()) <= report.shared_genes() ||
+      std::ranges::any_of(options.maps(), CrossesSpecies)) {
     return "";
-  return fmt::format("the query's ids start with {}, and the model's {}", query,
-                     model.empty() ? "symbols are in another letter case"
-                                   : fmt::format("with {}", model));
+  }
+  if (!model.empty() && model != query) {
+    return fmt::format("the query's ids start with {}, and the model's with {}",
+                       query, model);
+  }
+  if (model.empty() && query != "ENS" &&
+      MostlyCapitals(matcher.model_names().symbols)) {
+    return fmt::format(
+        "the query's ids start with {}, and the model has no ids but symbols "
+        "that look human",
+        query);
+  }
+  return "";
 }
 
 const char* LikelyCause(const GeneNames& model, const GeneNames& query) {
@@ -231,7 +253,8 @@ absl::StatusOr<GeneMatch> MatchGenes(const GeneIndex& model,
   GeneMatch match = matcher.Run();
 
   const int shared = match.report.shared_genes();
-  const std::string difference = SpeciesDifference(matcher, match.report);
+  const std::string difference =
+      SpeciesDifference(matcher, match.report, options);
   if (!options.across_species() && !difference.empty()) {
     return kFailedPrecondition(
         "SPECIES_MISMATCH",

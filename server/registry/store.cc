@@ -5,8 +5,10 @@
 
 #include "absl/memory/memory.h"
 #include "absl/strings/numbers.h"
+#include "rocksdb/cache.h"
 #include "rocksdb/db.h"
 #include "rocksdb/file_system.h"
+#include "rocksdb/table.h"
 #include "rocksdb/write_batch.h"
 #include "server/registry/keys.h"
 
@@ -83,6 +85,11 @@ rocksdb::Options StoreOptions() {
   options.enable_blob_files = true;
   options.min_blob_size = kBlobBytes;
   options.write_buffer_size = kWriteBufferBytes;
+  // Records are small and models have a cache of their own. This one would only
+  // fill up with blocks of files that are gone.
+  rocksdb::BlockBasedTableOptions tables;
+  tables.block_cache = rocksdb::NewLRUCache(1 << 20);
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(tables));
   options.allow_fallocate = false;
   // The default would silently drop every change after a damaged record.
   options.wal_recovery_mode =

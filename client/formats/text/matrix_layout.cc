@@ -88,7 +88,8 @@ void FindTextColumns(std::span<const SampleRow> rows, MatrixLayout& layout) {
       const bool with_point = IsNumberField(field);
       const bool with_comma = IsNumberField(field, ',');
       words_over_numbers[i] += with_point || with_comma ? -1 : 1;
-      commas_over_points += with_comma - with_point;
+      if (with_comma != with_point && !NamesAFact(layout.names[i]))
+        commas_over_points += with_comma - with_point;
     }
   }
   for (size_t i = 0; i < layout.names.size(); ++i) {
@@ -99,21 +100,26 @@ void FindTextColumns(std::span<const SampleRow> rows, MatrixLayout& layout) {
     layout.decimal_mark = ',';
 }
 
-// Fails if every number with the decimal mark could as well have it between
-// thousands, as a spreadsheet writes 1.203 or 1,203. Beside semicolons a comma
-// is decimal, and beside commas a point is.
+// Fails if the values could be counts with the decimal mark between thousands,
+// as a spreadsheet writes 7 and 1.203, or 7 and 1,203. Beside semicolons a
+// comma is decimal, and beside commas a point is.
 absl::Status CheckMarkIsDecimal(std::span<const SampleRow> rows,
                                 const MatrixLayout& layout) {
   const char mark = layout.decimal_mark;
   if (layout.delimiter == (mark == ',' ? ';' : ',')) return absl::OkStatus();
   absl::Status doubt;
+  bool has_counts = false;
   for (const SampleRow& row : rows) {
-    for (const std::string& field : row.fields) {
+    for (size_t i = 0; i < std::min(row.fields.size(), layout.names.size());
+         ++i) {
+      const std::string& field = row.fields[i];
+      if (layout.is_text[i] || !IsNumberField(field, mark)) continue;
       const size_t at = field.find(mark);
-      if (at == std::string::npos || !IsNumberField(field, mark)) continue;
-      if (field.size() != at + 4 || at > 3 || field[0] == '0')
+      if (at == std::string::npos) {
+        has_counts |= field != "0";
+      } else if (field.size() != at + 4 || at > 3 || field[0] == '0') {
         return absl::OkStatus();
-      if (doubt.ok()) {
+      } else if (doubt.ok()) {
         doubt = BadFile(
             "line {}: the mark in {} may part thousands or decimals; save it "
             "without thousands separators, or with commas between fields",
@@ -121,7 +127,7 @@ absl::Status CheckMarkIsDecimal(std::span<const SampleRow> rows,
       }
     }
   }
-  return doubt;
+  return has_counts ? doubt : absl::OkStatus();
 }
 
 // Cells and genes may be named by numbers, but each by its own.
@@ -151,11 +157,13 @@ absl::StatusOr<MatrixLayout> DetectLayout(std::string_view sample) {
     layout.names.emplace(layout.names.begin());
   }
   FindTextColumns(rows.subspan(1), layout);
-  RETURN_IF_ERROR(CheckMarkIsDecimal(rows.subspan(1), layout));
+
   // Rows may be named by numbers.
   if (layout.names[0].empty() || NamesAnAxis(layout.names[0])) {
     layout.is_text[0] = true;
   }
+
+  RETURN_IF_ERROR(CheckMarkIsDecimal(rows.subspan(1), layout));
 
   std::vector<std::string_view> column_names;
   for (size_t i = 0; i < layout.names.size(); ++i) {

@@ -63,17 +63,18 @@ double GeneLikeness(std::span<const std::string_view> names) {
 }  // namespace
 
 bool NamesAnAxis(std::string_view field) {
-  constexpr std::string_view kWords[] = {"id", "index",    "name",    "names",
-                                         "x",  "rownames", "unnamed0"};
+  constexpr std::string_view kWords[] = {"id",       "index",    "name",
+                                         "names",    "x",        "rownames",
+                                         "unnamed0", "obsnames", "varnames"};
   const bool is_numbered = !field.empty() && absl::ascii_isdigit(field.back());
   return std::ranges::count(kWords, HeaderKey(field)) > 0 ||
          (!is_numbered && (SpeaksOfGenes(field) || SpeaksOfCells(field)));
 }
 
 bool NamesCellIds(std::string_view field) {
-  constexpr std::string_view kWords[] = {"barcode",     "barcodes", "cell",
-                                         "cellbarcode", "cellid",   "cellids",
-                                         "cellname",    "cells",    "id"};
+  constexpr std::string_view kWords[] = {
+      "barcode", "barcodes", "bcwells", "cell", "cellbarcode", "cellid",
+      "cellids", "cellname", "cells",   "id",   "obsnames"};
   return std::ranges::count(kWords, HeaderKey(field)) > 0;
 }
 

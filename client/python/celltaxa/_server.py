@@ -60,10 +60,14 @@ class Link(NamedTuple):
 
 @contextlib.contextmanager
 def open_link(server: Server, write: bool) -> Iterator[Link]:
+    if server.address and server.data_dir:
+        raise ValueError("give a Server an address or a data_dir, and not both")
     if address := server.address or (not server.data_dir and os.environ.get("CELLTAXA_SERVER")):
         with _network_channel(server, address) as channel:
             yield Link(channel, _authorization(server))
         return
+    if server.token or server.tls or server.tls_ca or server.tls_cert or server.tls_key:
+        raise ValueError("a token and TLS are for reaching a server; give its address too")
     settings = [*_SETTINGS, _NO_PROXY, ("grpc.default_authority", "localhost")]
     with _attach(server, write) as (socket, child), grpc.insecure_channel(socket, settings) as channel:
 

@@ -79,6 +79,8 @@ TEST_F(TablesTest, DoesNotTakeRowNumbersForNumberedCells) {
   }
   EXPECT_THAT(Join("a,b,type\n0,2,C\n1,0,A\n2,1,B\n", "", "0,1,2"),
               FailsWith("BAD_FILE", "columns 1 and 2"));
+  EXPECT_THAT(Join(",cell_id,type\n0,1,A\n1,2,B\n2,3,C\n", "", "0,1,2"),
+              FailsWith("BAD_FILE", "columns 1 and 2"));
 }
 
 TEST_F(TablesTest, PointsOutLabelsThatLookAlike) {
@@ -152,9 +154,11 @@ TEST_F(TablesTest, ReadsLabelMaps) {
 TEST_F(TablesTest, FindsTheNamesInAGeneMapOfThreeColumns) {
   for (const char* table :
        {"ENTREZID,SYMBOL,GENENAME\n4069,LYZ,lysozyme\n920,CD4,a molecule\n",
+        "id,name,type\nENSG00000010610,CD4,coding\nENSG00000000001,"
+        "ENSG00000000001,lncRNA\n",
         "id,version,name\nENSG00000010610,ENSG00000010610.1,CD4\n"}) {
     ASSERT_OK_AND_ASSIGN(const v1::GeneMap map, ReadGeneMap(TableOf(table)));
-    EXPECT_EQ(*map.right().rbegin(), "CD4") << table;
+    EXPECT_THAT(map.right(), Contains("CD4")) << table;
   }
 }
 

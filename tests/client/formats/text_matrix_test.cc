@@ -76,6 +76,13 @@ TEST_F(TextMatrixTest, ReadsOneCellAndUnnamedCells) {
   EXPECT_THAT(file.Describe(), ElementsAre("1: ACTB=1 LYZ=2"));
 }
 
+TEST_F(TextMatrixTest, ReadsThreeDecimalsAndAFirstColumnOfClusters) {
+  ASSERT_OK_AND_ASSIGN(
+      const Contents file,
+      ReadText("cluster\tACTB\tCD4\tLYZ\n5\t6.500\t0\t2.250\n"));
+  EXPECT_THAT(file.Describe(), ElementsAre("1: ACTB=6.5 LYZ=2.25"));
+}
+
 TEST_F(TextMatrixTest, NamesTheFaultInABadTable) {
   const std::string top = ",c1,c2\nACTB,1,0\nCD4,0,3\n";
   EXPECT_THAT(ReadText(top + "LYZ,2"),

@@ -134,6 +134,29 @@ TEST(JointTreeTest, KeepsAParentApartFromItsOnlyChild) {
   EXPECT_EQ(Panel({Full(), nested}).Label({{"CD4", 0.9}, {"T", 0.9}}), "CD4");
 }
 
+TEST(JointTreeTest, NestsNamesAlikeInEitherOrderOfTheModels) {
+  const auto shallow =
+      Describe({{"all"}, {"lymphoid", 0}, {"CD8", 1}, {"mono", 0}}, true);
+  const auto deep = Describe(
+      {{"all"}, {"lymphoid", 0}, {"T", 1}, {"CD8", 2}, {"mono", 0}}, true);
+  for (const Panel& panel : {Panel({shallow, deep}), Panel({deep, shallow})}) {
+    const Tree tree = panel.Vote()->joint().tree;
+    EXPECT_EQ(tree.parent(tree.Find("T")), tree.Find("lymphoid"));
+  }
+}
+
+TEST(JointTreeTest, AMapSaysWhatAnInnerNodesOwnCellsAre) {
+  auto open = Describe({{"all"}, {"T", 0}, {"CD8", 1}, {"B", 0}}, true);
+  open.add_types()->set_node(1);
+  Panel panel({open, Full()});
+  EXPECT_THAT(panel.Vote()->joint().notes,
+              testing::ElementsAre(testing::HasSubstr("'T' is taken")));
+  panel.Map("T", "CD4");
+  panel.Map("T", "CD8");
+  EXPECT_THAT(panel.Vote()->joint().notes, testing::IsEmpty());
+  EXPECT_EQ(panel.Label({{"T", 0.9}, {"CD4", 0.6}}), "CD4");
+}
+
 TEST(JointTreeTest, AnIdleLabelMapChangesNoLabelOfAUsersTree) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 200; ++trial) {

@@ -124,10 +124,15 @@ TEST(GeneMatchTest, TellsSpeciesByTheirEnsemblIds) {
   const v1::GeneList human = ListOf(Series("CD{}"), Series("ENSG{:011}"));
   const v1::GeneList pig = ListOf(Series("CD{}"), Series("ENSSSCG{:011}"));
   const v1::GeneList fish = ListOf(Series("cd{}"), Series("ENSDARG{:011}"));
-  EXPECT_THAT(Match(human, pig), FailsWith("SPECIES_MISMATCH", "ENSSSCG"));
+  EXPECT_THAT(Match(human, pig), FailsWith("SPECIES_MISMATCH", "ENSSSC"));
   EXPECT_THAT(Match(ListOf(Series("CD{}")), fish),
-              FailsWith("SPECIES_MISMATCH", "ENSDARG"));
+              FailsWith("SPECIES_MISMATCH", "ENSDAR"));
   EXPECT_OK(Match(ListOf(Series("cd{}")), fish));
+  EXPECT_THAT(Match(ListOf(Series("CD{}")), pig),
+              FailsWith("SPECIES_MISMATCH", "look human"));
+  EXPECT_OK(Match(human, pig,
+                  WithMaps({{Series("ENSG{:011}"), Series("ENSSSCG{:011}")}})));
+  EXPECT_OK(Match(human, ListOf(Series("CD{}"), Series("ENST{:011}"))));
 }
 
 TEST(GeneMatchTest, FindsNamesThatRHasRewritten) {

@@ -169,6 +169,8 @@ def test_discovering_a_type_and_teaching_it(sample, cli, tmp_path):
         ({"clusters": [0, 1]}, TypeError, "the name of a column"),
         ({"genome": "mm10"}, celltaxa.Error, "the genomes are: none"),
         ({"server": "nowhere"}, ValueError, "HOST:PORT"),
+        ({"server": celltaxa.Server(token="x")}, ValueError, "give its address"),
+        ({"server": celltaxa.Server("127.0.0.1:1", data_dir="x")}, ValueError, "not both"),
     ],
 )
 def test_wrong_arguments(query, arguments, kind, text):
