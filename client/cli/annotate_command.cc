@@ -18,6 +18,7 @@
 #include "client/report/call_figures.h"
 #include "client/results/cluster_calls.h"
 #include "client/results/output_names.h"
+#include "client/results/unassigned_warning.h"
 #include "core/base/status.h"
 
 namespace celltaxa {
@@ -96,6 +97,10 @@ class SampleAnnotator {
         const CallTally tally,
         WriteResults(*client_, source, header, args_.query.streams, {}, *writer,
                      console, report.wanted() ? &figures : nullptr));
+    if (const auto warning =
+            UnassignedWarning(tally.unassigned(), tally.cells())) {
+      console.Say(*warning);
+    }
     if (report.wanted()) {
       ASSIGN_OR_RETURN(const auto drawn, figures.Finish(console.progress()));
       RETURN_IF_ERROR(report.Write(drawn));

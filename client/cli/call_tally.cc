@@ -51,7 +51,8 @@ std::string CallTally::ToString() const {
     }
   }
   const std::vector<std::string> branches = TreeBranches(tree_);
-  Table table({"label", ">cells", ">share", ">confidence", ">genes"});
+  Table table(
+      {"label", ">cells", ">share", ">confidence", ">genes in the file"});
   for (int node = 0; node < tree_.size(); ++node) {
     const auto& [cells, confidence] = nodes_[node];
     table.Add({branches[node] + std::string(LabelOfNode(tree_, node)),

@@ -20,6 +20,7 @@ class CallTally {
 
   const v1::AnnotateStart& start() const { return start_; }
   int64_t cells() const { return cells_; }
+  int64_t unassigned() const { return nodes_[kRoot].cells; }
 
   // Sets the cells, models and labels.
   void Fill(cli::v1::AnnotationSummary& summary) const;

@@ -44,6 +44,16 @@ absl::Status CheckReferenceFlags(const JobFlags& flags) {
       "BAD_OPTION", "give a FILE and its --labels, or a stored --reference");
 }
 
+absl::StatusOr<v1::Job> Start(const Client& client, const v1::JobSpec& spec,
+                              Console& console) {
+  absl::StatusOr<v1::Job> job = StartJob(client, spec);
+  if (!job.ok() && !absl::IsNotFound(job.status())) {
+    console.Say(fmt::format("The cells stay stored as reference {}.",
+                            spec.reference()));
+  }
+  return job;
+}
+
 }  // namespace
 
 absl::StatusOr<int64_t> StoreFile(const Client& client, const std::string& path,
@@ -60,7 +70,7 @@ absl::StatusOr<int64_t> StoreFile(const Client& client, const std::string& path,
 
 absl::StatusOr<v1::Job> RunToEnd(const Client& client, const v1::JobSpec& spec,
                                  Console& console) {
-  ASSIGN_OR_RETURN(const v1::Job job, StartJob(client, spec));
+  ASSIGN_OR_RETURN(const v1::Job job, Start(client, spec, console));
   console.Say(fmt::format("Running job {} on reference {}.", job.id(),
                           spec.reference()));
   return AwaitJob(client, job.id(), console.progress());
@@ -107,7 +117,7 @@ absl::StatusOr<std::optional<FinishedJob>> JobFlags::Run(
     source.reset();
   }
   if (no_wait) {
-    ASSIGN_OR_RETURN(const v1::Job job, StartJob(client, spec));
+    ASSIGN_OR_RETURN(const v1::Job job, Start(client, spec, console));
     RETURN_IF_ERROR(session.Show(
         job,
         fmt::format("Queued job {0}. 'celltaxa jobs watch {0}' follows it.\n",

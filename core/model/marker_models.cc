@@ -131,10 +131,8 @@ void DescribeGrowth(const TrainingSet& set, Trained& trained,
     }
   }
   description.MergeFrom(trained.description);
-  v1::Provenance& provenance = *description.mutable_provenance();
-  provenance.set_reference_scale(set.reference.scale);
-  *provenance.mutable_options() = set.options;
-  provenance.mutable_options()->set_method(v1::METHOD_MARKERS);
+  *description.mutable_provenance() =
+      TrainingProvenance(set.options, v1::METHOD_MARKERS, set.reference.scale);
 }
 
 }  // namespace

@@ -127,6 +127,19 @@ absl::StatusOr<std::vector<float>> MeanShares(
   return shares;
 }
 
+v1::Provenance TrainingProvenance(v1::TrainOptions options, v1::Method method,
+                                  v1::Scale scale) {
+  options.set_method(method);
+  options.mutable_tree();
+  if (options.ensemble().ByteSizeLong() == 0) options.clear_ensemble();
+  if (options.markers().ByteSizeLong() == 0) options.clear_markers();
+  v1::Provenance provenance;
+  *provenance.mutable_options() = std::move(options);
+  provenance.set_reference_scale(scale);
+  provenance.set_product_version(ProductVersion());
+  return provenance;
+}
+
 absl::StatusOr<Model> TrainModel(Reference reference,
                                  const v1::TrainOptions& options,
                                  const Progress& progress) {
@@ -164,11 +177,8 @@ absl::StatusOr<Model> TrainModel(Reference reference,
   description.MergeFrom(DescribeTraining(set, trained.held_out));
   description.MergeFrom(trained.description);
   ShowOwnMarkers(trained.description.markers(), description);
-  v1::Provenance& provenance = *description.mutable_provenance();
-  provenance.set_reference_scale(reference.scale);
-  *provenance.mutable_options() = options;
-  provenance.mutable_options()->set_method(id);
-  provenance.set_product_version(ProductVersion());
+  *description.mutable_provenance() =
+      TrainingProvenance(options, id, reference.scale);
   return Model{.description = std::move(description),
                .tree = std::move(tree),
                .genes = std::move(genes),

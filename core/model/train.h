@@ -27,6 +27,11 @@ absl::StatusOr<GeneIndex> PrepareReference(const v1::TrainOptions& options,
                                            Reference& reference,
                                            std::vector<std::string>& notes);
 
+// How a model was made. An empty part of `options` is recorded alike whether it
+// was sent or left out, so that every client gets the same digest.
+v1::Provenance TrainingProvenance(v1::TrainOptions options, v1::Method method,
+                                  v1::Scale scale);
+
 // Fails if sums for every label and gene would take too much memory.
 absl::Status CheckTypeGenes(const Column& labels, const GeneIndex& genes);
 

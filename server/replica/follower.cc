@@ -7,6 +7,7 @@
 #include "celltaxa/v1/admin_service.grpc.pb.h"
 #include "celltaxa/v1/model_service.grpc.pb.h"
 #include "grpcpp/channel.h"
+#include "server/registry/built_in_models.h"
 #include "server/registry/model_file.h"
 #include "server/runtime/log.h"
 #include "transport/grpc_status.h"
@@ -33,6 +34,7 @@ absl::StatusOr<std::unique_ptr<Follower>> Follower::Start(
   ASSIGN_OR_RETURN(const ChannelFactory channels, ChannelsTo(primary));
   auto follower = absl::WrapUnique(
       new Follower(channels(), primary.token, authenticator, needs_tokens));
+  LogEvent("primary_awaited", {{"address", primary.address}});
   RETURN_IF_ERROR(
       WithContext(follower->Refresh(kStartTimeout, /*wait_for_primary=*/true),
                   "cannot follow " + primary.address));
@@ -122,6 +124,11 @@ absl::StatusOr<std::optional<v1::ModelSet>> Follower::FindSet(
 
 absl::StatusOr<std::string> Follower::ReadBytes(
     const ModelVersion& version) const {
+  // The primary may be of another release, with another model by that name.
+  if (const BuiltInModel* own = BuiltInModel::Find(version.name);
+      own != nullptr && own->facts.digest() == version.digest) {
+    return own->bytes;
+  }
   grpc::ClientContext context;
   context.set_deadline(absl::ToChronoTime(absl::Now() + kFetchTimeout));
   AddToken(token_, context);

@@ -75,6 +75,19 @@ class ForwardedCall final : public grpc::ServerGenericBidiReactor {
     }
 
     void OnDone(const grpc::Status& status) override {
+      if (const absl::Status outcome =
+              FromGrpcStatus(status, *call_.upstream_context_);
+          absl::IsUnavailable(outcome) &&
+          ReasonOf(outcome) == kTransportReason) {
+        // Or the caller would take it for this replica's own outage.
+        call_.Finish(ToGrpcStatus(
+            kUnavailable("PRIMARY_UNAVAILABLE",
+                         "this replica cannot reach its primary, and can only "
+                         "label cells until it does ({})",
+                         MessageOf(outcome)),
+            call_.context_));
+        return;
+      }
       for (const auto& [key, value] :
            call_.upstream_context_->GetServerTrailingMetadata()) {
         if (!key.starts_with("celltaxa-")) continue;

@@ -85,8 +85,10 @@ def test_a_built_in_model_is_there_from_the_start_and_cannot_be_changed(cli, sam
 
 
 @needs_shared
-def test_a_replica_labels_blood_with_the_built_in_model_and_rejects_pancreas(serve):
-    replica = serve("--follow", serve().address).cli()
+def test_a_lone_replica_labels_blood_with_the_built_in_model_and_rejects_pancreas(serve):
+    primary = serve()
+    replica = serve("--follow", primary.address).cli()
+    primary.kill()
     flags = ["--model", "immune", "--labels", "cell_type"]
     assert replica.json("evaluate", real_set("pbmc_3k"), *flags)["strict_accuracy"] > 0.88
     assert replica.json("evaluate", real_set("pancreas_segerstolpe"), *flags)["unknown_detection_rate"] > 0.95

@@ -66,7 +66,7 @@ def test_a_replica_passes_writes_on_and_follows_changes(serve, connect, sample, 
 
     primary.kill()
     assert owner.annotate(sample.query, "sim", tmp_path / "out.csv") == sample.csv
-    assert "cannot reach" in owner.error("models", "list")
+    assert "this replica cannot reach its primary" in owner.error("models", "list")
 
 
 @pytest.fixture

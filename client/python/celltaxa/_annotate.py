@@ -6,6 +6,7 @@ from anndata import AnnData
 from celltaxa._anndata import column_texts
 from celltaxa._cells import Cells, open_cells
 from celltaxa._columns import COLUMN_NAMES, EVERY_SCORE, CallTable
+from celltaxa._connection import warn
 from celltaxa._errors import Error
 from celltaxa._options import QueryOptions, header_fields
 
@@ -35,6 +36,9 @@ def annotate(
         start, table = label_cells(cells, header)
     columns = table.columns() | ({} if groups is None else table.cluster_columns(groups))
     add_results(cells, header, start, columns, key_added)
+    if (share := (columns["status"] == "unassigned").sum() / max(1, adata.n_obs)) > 0.5:
+        advice = "The model may be for another tissue, so doubt the other labels too."
+        warn(f"{share:.0%} of the cells are unassigned. {advice}")
 
 
 def label_cells(cells: Cells, header: Any) -> tuple[Any, CallTable]:

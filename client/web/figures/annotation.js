@@ -5,9 +5,12 @@
 /** @param {NodeCalls[]} nodes */
 function nodeColours(nodes) {
   const colours = nodes.map(({ status }) => (status === "CALL_STATUS_UNASSIGNED" ? "#4b535d" : COLOURS.grey));
-  // The commonest types get the most distinct colours.
-  d3.range(nodes.length).filter((node) => nodes[node].featured)
-    .sort((a, b) => Number(nodes[b].cells) - Number(nodes[a].cells))
+  const [types, groups] = ["ASSIGNED", "INTERMEDIATE"].map((status) =>
+    d3.range(nodes.length).filter((node) => nodes[node].featured && nodes[node].status === `CALL_STATUS_${status}`));
+  const order = [...types, ...groups];
+  // With colours enough, a type has the same one in every file. Otherwise the commonest get distinct ones.
+  if (types.length > PALETTE.length) order.sort((a, b) => Number(nodes[b].cells) - Number(nodes[a].cells));
+  order.slice(0, types.length > PALETTE.length ? undefined : PALETTE.length)
     .forEach((node, rank) => (colours[node] = PALETTE[rank % PALETTE.length]));
   return colours;
 }
@@ -37,9 +40,8 @@ function compositionTable({ nodes, cells }, colours) {
   const called = d3.range(nodes.length).filter((node) => Number(nodes[node].cells) > 0)
     .sort((a, b) => Number(nodes[b].cells) - Number(nodes[a].cells));
   return table(["Label", "", ">Share", ">Confidence"], called.map((node) => {
-    const count = Number(nodes[node].cells);
-    const bar = meter(count / Number(nodes[called[0]].cells), colours[node]);
-    return [nodes[node].label, bar, shareText(count / Number(cells)), scoreText(nodes[node].meanConfidence)];
+    const share = Number(nodes[node].cells) / Number(cells);
+    return [nodes[node].label, meter(share, colours[node]), shareText(share), scoreText(nodes[node].meanConfidence)];
   }));
 }
 
@@ -135,5 +137,6 @@ function annotationView(figures) {
       ["Model", start.models.map(({ model }) => model).join(", ")]]),
     noteList([...start.notes, ...figures.notes]),
     element("div", "panels", ...panels),
+    embedding ? "" : element("p", "caption", "Cells are drawn only on an embedding in the file, such as obsm/X_umap."),
   ];
 }

@@ -28,11 +28,14 @@ function shortened(text, length) {
   return letters.length > length ? `${letters.slice(0, length - 1).join("")}…` : text;
 }
 
+/** Narrower on a phone, where scaling a chart down would shrink its text too. */
+const chartWidth = () => Math.max(260, Math.min(550, innerWidth - 70));
+
 /**
  * Axes. It sets the ranges of `x` and `y`.
  * @param {{x: Scale, y: Scale, xTitle: string, yTitle: string, width?: number, height?: number}} axes
  */
-function xyChart({ x, y, xTitle, yTitle, width = 550, height = 290 }) {
+function xyChart({ x, y, xTitle, yTitle, width = chartWidth(), height = 290 }) {
   const [left, right, top, bottom] = [y.domain()[1] > 1 ? 72 : 52, width - 14, 10, height - 40];
   x.range([left, right]);
   y.range([bottom, top]);
@@ -40,7 +43,7 @@ function xyChart({ x, y, xTitle, yTitle, width = 550, height = 290 }) {
   svg.append("g").attr("class", "axis grid").attr("transform", `translate(${left},0)`)
     .call(d3.axisLeft(y).ticks(5, ",~f").tickSize(left - right).tickPadding(6));
   svg.append("g").attr("class", "axis").attr("transform", `translate(0,${bottom})`)
-    .call(d3.axisBottom(x).ticks(5, ",~f").tickSizeOuter(0));
+    .call(d3.axisBottom(x).ticks(Math.max(5, width / 70), ",~f").tickSizeOuter(0));
   svg.append("text").attr("class", "middle").attr("x", (left + right) / 2).attr("y", height - 6).text(xTitle);
   svg.append("text").attr("class", "middle").attr("transform", `translate(13,${(top + bottom) / 2}) rotate(-90)`)
     .text(yTitle);

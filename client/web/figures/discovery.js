@@ -35,6 +35,7 @@ function discoveryView({ cells, unassignedCells, clusters, models, summary }) {
   return [
     ...head,
     panel("Marker heatmap", `Each cluster's first ${MARKERS_DRAWN} markers.`, ...markerHeatmap(clusters)),
-    panel("Clusters", "Markers are listed best first.", table(["Cluster", ">Cells", "Nearest type", "Markers"], rows)),
+    panel("Clusters", "The share is of the cluster's cells that came closest to that type. Markers are listed best first.",
+      table(["Cluster", ">Cells", "Nearest type", "Markers"], rows)),
   ];
 }

@@ -1,6 +1,6 @@
 // Builds elements. Text only ever becomes a text node, never markup.
-/* exported byId, button, tiles, table, panel, wide, noteList, meter, enumWords,
-   countText, shareText, scoreText */
+/* exported byId, button, tiles, table, panel, wide, noteList, remarkList, meter,
+   enumWords, countText, shareText, scoreText */
 "use strict";
 
 /** @typedef {Node | string} Content */
@@ -77,6 +77,9 @@ function wide(made) {
 
 /** @param {string[]} notes */
 const noteList = (notes) => element("ul", "notes", ...notes.map((note) => element("li", "", note)));
+
+/** Notes that warn of nothing. @param {string[]} notes */
+const remarkList = (notes) => element("ul", "notes plain", ...noteList(notes).children);
 
 /** A bar, which stands beside the number that it shows.
  * @param {number} share @param {string} colour */

@@ -48,7 +48,6 @@ function calibrationChart(bins) {
   const chart = xyChart({ x, y, xTitle: "confidence", yTitle: "share that is true" });
   const radius = d3.scaleSqrt().domain([0, d3.max(bins, ({ cells }) => Number(cells)) ?? 1]).range([2, 9]);
   chart.line([[0, 0], [1, 1]], "guide");
-  chart.line(bins.map((bin) => [bin.meanConfidence, bin.accuracy]), "curve");
   for (const { meanConfidence, accuracy, cells } of bins) {
     chart.svg.append("circle").attr("cx", x(meanConfidence) ?? 0).attr("cy", y(accuracy) ?? 0)
       .attr("r", radius(Number(cells)) ?? 0).attr("fill", COLOURS.blue)
@@ -85,7 +84,7 @@ function evaluationView(evaluation) {
     noteList(evaluation.notes),
     element("div", "panels",
       panel("Outcomes", "An intermediate label names a group of types.", outcomesTable(evaluation)),
-      panel("Calibration", "Honest confidence lies on the diagonal. " +
+      panel("Calibration", "Honest confidence lies on the diagonal. Larger dots hold more cells. " +
         `The mean gap is ${evaluation.expectedCalibrationError.toFixed(3)}.`,
       calibrationChart(evaluation.calibration)),
       ...(evaluation.types.length > 8 ? byType.map(wide) : byType)),

@@ -23,7 +23,8 @@ function learningChart(curve, target) {
   const chart = xyChart({ x, y, xTitle: "cells in the reference", yTitle: "accuracy" });
   chart.line([...lower, ...upper.reverse()], "band");
   chart.line(x.domain().map((size) => [size, target]), "target");
-  chart.svg.append("text").attr("class", "end").attr("x", x(largest) ?? 0).attr("y", (y(target) ?? 0) + 15)
+  // On the side of the line that the curve does not start from.
+  chart.svg.append("text").attr("x", x.range()[0] + 4).attr("y", (y(target) ?? 0) + (fit[0][1] < target ? -6 : 15))
     .text(`target ${target}`);
   chart.line(fit, "curve");
   if (requiredCells !== undefined && requiredCells >= smallest) {
@@ -38,8 +39,9 @@ function learningChart(curve, target) {
 }
 
 /** @param {LearningCurve} curve */
-function needText({ requiredCells, requiredCellsLow, requiredCellsHigh, reach }) {
+function needText({ points, requiredCells, requiredCellsLow, requiredCellsHigh, reach }) {
   if (requiredCells === undefined) return "The curve levels off below the target.";
+  if (requiredCellsHigh === points[0].cells) return `${countText(requiredCells)} cells or fewer.`;
   const [low, high] = [requiredCellsLow, requiredCellsHigh]
     .map((cells) => (cells === undefined ? "out of reach" : countText(cells)));
   return `${countText(requiredCells)} cells (90% interval: ${low} to ${high}); ${enumWords(reach, "REACH_")}.`;
@@ -65,7 +67,8 @@ function sampleSizeView(result) {
     element("p", "", result.advice),
     noteList(result.notes),
     element("p", "caption", "Dots and bars are the mean and quartiles of the trials. " +
-      "The curve is fitted to the means, and the band to the quartiles."),
+      "The curve is fitted to the means, and the band to the quartiles. " +
+      "It holds for queries like the pilot; another lab or protocol gives less."),
     element("div", "panels", ...curvePanels(result, target, ""), ...thinned),
   ];
 }

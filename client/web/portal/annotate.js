@@ -11,6 +11,21 @@ async function showAnnotate(chosen) {
   const names = new Set([...models, ...sets].map(({ name }) => name));
   if (wanted) names.add(wanted);
   select.replaceChildren(...[...names].map((name) => new Option(name, name, false, name === wanted)));
+  select.onchange = () => attempt(() => describeChoice(select.value, sets));
+  await describeChoice(select.value, sets);
+}
+
+/** Says which types a model knows. @param {string} model @param {{name: string, models: string[]}[]} sets */
+async function describeChoice(model, sets) {
+  const shown = 20;
+  let text = `A set of ${sets.find(({ name }) => name === model)?.models.join(", ")}.`;
+  if (!sets.some(({ name }) => name === model)) {
+    /** @type {Model} */
+    const { description: { tree, types } } = await callRpc("ModelService/GetModel", { model });
+    const names = types.slice(0, shown).map(({ node }) => tree.nodes[node].name);
+    text = `It knows ${names.join(", ")}${types.length > shown ? ` and ${types.length - shown} more` : ""}.`;
+  }
+  if (byId("model", HTMLSelectElement).value === model) byId("model-types", HTMLElement).textContent = text;
 }
 
 function prepareAnnotate() {
@@ -28,7 +43,7 @@ function prepareAnnotate() {
     const labels = new Blob(events.flatMap((event) => event.labels ?? []), { type: "text/csv" });
     const download = button("primary", "Download the labels", () => saveFile(`${stem}.labels.csv`, labels));
     const log = element("details", "caption", element("summary", "", "How the file was read"),
-      noteList(events.flatMap((event) => event.note ?? [])));
+      remarkList(events.flatMap((event) => event.note ?? [])));
     place.append(reportView(report, reportButton(report, `${stem}.report.html`), download), log);
     download.focus();
   });

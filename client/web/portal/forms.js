@@ -2,6 +2,15 @@
 /* exported attempt, fileForm, saveFile, reportButton */
 "use strict";
 
+/** Puts the name of the page's own field for each flag that `message` mentions. @param {string} message */
+function withFieldNames(message) {
+  return message.replace(/--([a-z-]+)/g, (flag, name) => {
+    const label = document.querySelector(`section:not([hidden]) label:has([name=${name}])`);
+    const words = [...(label?.childNodes ?? [])].find((node) => node instanceof Text && node.data.trim());
+    return words ? `“${words.textContent?.trim()}”` : flag;
+  });
+}
+
 /** Runs `work`, and shows its error if it has one. @param {() => unknown} work */
 async function attempt(work) {
   const problem = byId("problem", HTMLElement);
@@ -15,7 +24,7 @@ async function attempt(work) {
       byId("token", HTMLElement).focus();
       if (sessionStorage.getItem(TOKEN_KEY) === null) return;
     }
-    problem.textContent = error.message;
+    problem.textContent = withFieldNames(error.message);
     problem.scrollIntoView({ block: "nearest" });
   }
 }

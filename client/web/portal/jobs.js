@@ -62,7 +62,7 @@ async function listJobs() {
 /** @param {string} id A job to follow above the list, or "". @param {AbortSignal} signal */
 async function showJobs(id, signal) {
   const place = byId("job-view", HTMLElement);
-  const notes = noteList(readingNotes.get(id) ?? []);
+  const notes = remarkList(readingNotes.get(id) ?? []);
   place.replaceChildren(notes);
   await listJobs();
   if (!id) return;

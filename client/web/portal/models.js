@@ -33,7 +33,7 @@ function modelView({ name, version, description }) {
     element("div", "title", element("h2", "", `${name}@${version}`), use),
     tiles([["Types", countText(types.length)], ["Cells trained on", countText(cells)], ["Genes", countText(genes)],
       ["Method", enumWords(method, "METHOD_")]]),
-    noteList(notes),
+    remarkList(notes),
     panel("Tree of types", "A cell goes as far down as the evidence allows.", rows),
   ];
 }

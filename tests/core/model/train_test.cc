@@ -37,6 +37,17 @@ TEST(TrainModelTest, DescribesEachTypeAndWhatWasLeftOut) {
                                      testing::HasSubstr("'lonely' has one")}));
 }
 
+TEST(TrainModelTest, RecordsEmptyOptionsLikeAbsentOnes) {
+  v1::TrainOptions empty;
+  empty.mutable_tree();
+  empty.mutable_ensemble();
+  empty.mutable_markers();
+  ASSERT_OK_AND_ASSIGN(const Model first, TrainModel(SmallReference(), empty));
+  ASSERT_OK_AND_ASSIGN(const Model second, TrainModel(SmallReference(), {}));
+  EXPECT_EQ(first.description.SerializeAsString(),
+            second.description.SerializeAsString());
+}
+
 TEST(TrainModelTest, RefusesAColumnThatIsNoLabels) {
   Reference reference = SmallReference();
   ColumnBuilder scores;

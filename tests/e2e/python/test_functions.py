@@ -70,6 +70,17 @@ def test_the_built_in_model_on_real_cells(cli, tmp_path):
     assert_like_command_line(adata, cli, tmp_path, "annotate", real_set("pbmc_3k"), "--model", "immune")
 
 
+@needs_shared
+def test_a_model_of_another_tissue_gets_the_command_lines_warning(cli, tmp_path):
+    query = real_set("pancreas_baron")
+    with pytest.warns(UserWarning, match="are unassigned") as caught:
+        celltaxa.annotate(anndata.read_h5ad(query), model="immune")
+    report = tmp_path / "report.json"
+    done = cli.run("annotate", query, "--model", "immune", "--output", tmp_path / "out.csv", "--report", report)
+    assert str(caught[-1].message) in done.stderr
+    assert str(caught[-1].message) in report.read_text()
+
+
 def test_training_gives_the_model_of_the_command_line(sample, cli):
     reference = anndata.read_h5ad(sample.reference)
     types = celltaxa.train(reference, ["lineage", "cell_type"], "sim", seed=3, exclude_labels="B3", notes="Made up")
