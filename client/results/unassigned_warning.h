@@ -14,7 +14,7 @@ inline std::optional<std::string> UnassignedWarning(int64_t unassigned,
                                                     int64_t cells) {
   if (2 * unassigned <= cells) return std::nullopt;
   return fmt::format(
-      "{:.0f}% of the cells are unassigned. The model may be for another "
+      "{:.1f}% of the cells are unassigned. The model may be for another "
       "tissue, so doubt the other labels too.",
       100.0 * unassigned / cells);
 }

@@ -38,7 +38,7 @@ def annotate(
     add_results(cells, header, start, columns, key_added)
     if (share := (columns["status"] == "unassigned").sum() / max(1, adata.n_obs)) > 0.5:
         advice = "The model may be for another tissue, so doubt the other labels too."
-        warn(f"{share:.0%} of the cells are unassigned. {advice}")
+        warn(f"{share:.1%} of the cells are unassigned. {advice}")
 
 
 def label_cells(cells: Cells, header: Any) -> tuple[Any, CallTable]:

@@ -24,7 +24,7 @@ function learningChart(curve, target) {
   chart.line([...lower, ...upper.reverse()], "band");
   chart.line(x.domain().map((size) => [size, target]), "target");
   // On the side of the line that the curve does not start from.
-  chart.svg.append("text").attr("x", x.range()[0] + 4).attr("y", (y(target) ?? 0) + (fit[0][1] < target ? -6 : 15))
+  chart.svg.append("text").attr("x", x.range()[0] + 30).attr("y", (y(target) ?? 0) + (fit[0][1] < target ? -6 : 15))
     .text(`target ${target}`);
   chart.line(fit, "curve");
   if (requiredCells !== undefined && requiredCells >= smallest) {
