@@ -107,7 +107,7 @@ bool Agree(const TextTable& table, const LabelLayout& layout, int column) {
 absl::StatusOr<LabelLayout> ChooseLayout(const TextTable& table,
                                          std::span<const IdColumn> candidates,
                                          const RowOfId& cells) {
-  const LabelLayout first = FindLayout(table, candidates.front().column, cells);
+  LabelLayout first = FindLayout(table, candidates.front().column, cells);
   if (std::ranges::all_of(candidates, [&](const IdColumn& other) {
         return Agree(table, first, other.column);
       })) {
@@ -116,8 +116,9 @@ absl::StatusOr<LabelLayout> ChooseLayout(const TextTable& table,
   std::vector<int> headed;
   for (const auto [column, fullest] : candidates) {
     if (fullest && column < std::ssize(first.names) &&
-        NamesCellIds(first.names[column]))
+        NamesCellIds(first.names[column])) {
       headed.push_back(column);
+    }
   }
   if (headed.size() == 1) return FindLayout(table, headed.front(), cells);
   return BadFile(

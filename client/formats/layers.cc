@@ -21,8 +21,9 @@ LayerKind KindOfLayer(const std::string& name) {
   };
   if (has({"unspliced", "ambiguous"})) return LayerKind::kUnknown;
   if (has({"spliced"})) return LayerKind::kSpliced;
-  if (has({"count", "raw", "umi"}) || lower == "matrix")
+  if (has({"count", "raw", "umi"}) || lower == "matrix") {
     return LayerKind::kCounts;
+  }
   return has({"log", "norm", "cpm", "tpm"}) || lower == "data"
              ? LayerKind::kNormalised
              : LayerKind::kUnknown;

@@ -62,8 +62,9 @@ bool NamesFollowRowNumbers(const TextTable& table) {
     return false;
   }
   absl::flat_hash_set<std::string_view> names;
-  for (int64_t row = 1; row < table.rows(); ++row)
+  for (int64_t row = 1; row < table.rows(); ++row) {
     names.insert(table.at(row, 1));
+  }
   return 10 * std::ssize(names) >= 9 * (table.rows() - 1);
 }
 

@@ -84,8 +84,9 @@ std::optional<PairColumns> FindTreeHeader(const TextTable& table) {
 absl::Status CheckParentsSpeltOnce(std::span<const v1::TreeEdge> edges) {
   absl::flat_hash_map<std::string, std::string> parents;
   for (const v1::TreeEdge& edge : edges) {
-    if (edge.parent() != edge.child())
+    if (edge.parent() != edge.child()) {
       parents.try_emplace(LookAlikeKey(edge.parent()), edge.parent());
+    }
   }
   for (const v1::TreeEdge& edge : edges) {
     for (const std::string& name : {edge.parent(), edge.child()}) {
@@ -191,8 +192,9 @@ absl::Status AddAnnotation(LineReader& lines, v1::GeneMap& map) {
 bool RepeatsIds(const TextTable& table, const PairColumns& columns) {
   for (int64_t row = columns.first_row + 1; row < table.rows(); ++row) {
     if (WithoutVersion(table.at(row, columns.left)) !=
-        WithoutVersion(table.at(row, columns.right)))
+        WithoutVersion(table.at(row, columns.right))) {
       return false;
+    }
   }
   return table.rows() > columns.first_row + 1 &&
          table.width() > columns.right + 1 &&

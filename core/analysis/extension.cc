@@ -99,8 +99,9 @@ absl::Status DropStrayAnchors(std::span<const int32_t> named, int cluster_names,
                    SummarizeTypes(query, normalizer, progress));
   std::vector<double> lengths(groups.size());
   for (size_t label = 0; label < groups.size(); ++label) {
-    for (const GeneSums& gene : groups[label].genes)
+    for (const GeneSums& gene : groups[label].genes) {
       lengths[label] += gene.sum * gene.sum;
+    }
     lengths[label] = std::sqrt(lengths[label]);
   }
   CellValues values;

@@ -132,8 +132,9 @@ bool IsGroup(const Tree& tree, int node) {
 UsersNames::const_iterator PlaceAmong(const UsersNames& names,
                                       const MemberTree& member, int node) {
   TypeNames above;
-  while ((node = member.tree.parent(node)) != kRoot)
+  while ((node = member.tree.parent(node)) != kRoot) {
     above.insert(member.nodes[node].name);
+  }
   return std::ranges::find_if(
       names, [&](std::string_view name) { return above.contains(name); });
 }

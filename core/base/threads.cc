@@ -26,8 +26,9 @@ uint64_t SetTimeSlice(uint64_t nanoseconds) {
     uint32_t priority;
     uint64_t runtime, deadline, period;
   } attributes = {};
-  if (syscall(SYS_sched_getattr, 0, &attributes, sizeof(attributes), 0) != 0)
+  if (syscall(SYS_sched_getattr, 0, &attributes, sizeof(attributes), 0) != 0) {
     return 0;
+  }
   const uint64_t former = std::exchange(attributes.runtime, nanoseconds);
   syscall(SYS_sched_setattr, 0, &attributes, 0);
   return former;

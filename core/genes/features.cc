@@ -28,8 +28,9 @@ absl::StatusOr<Strings> ReadAny(const FeatureTable& features,
                                 std::initializer_list<const char*> names) {
   for (const char* name : names) {
     for (const std::string& column : features.column_names) {
-      if (absl::EqualsIgnoreCase(column, name))
+      if (absl::EqualsIgnoreCase(column, name)) {
         return features.read_column(column);
+      }
     }
   }
   return Strings();
@@ -198,8 +199,9 @@ absl::Status GenomeChoiceError(const std::string& wanted,
 
 absl::StatusOr<ChosenGenes> ChooseGenes(const FeatureTable& features,
                                         const FeatureChoice& choice) {
-  if (features.index.empty())
+  if (features.index.empty()) {
     return kInvalidArgument("NO_GENES", "there are no genes");
+  }
   ASSIGN_OR_RETURN(FeatureNames names,
                    ReadFeatureNames(features, choice.gene_column));
   ChosenGenes chosen;

@@ -60,8 +60,9 @@ absl::Status CheckLabelsExist(const v1::MarkersTrainOptions& types,
   for (const v1::MarkerType& type : types.types()) {
     for (const std::string& label : type.labels()) {
       // A parent may have only its children's cells.
-      if (label == type.type() || std::ranges::binary_search(present, label))
+      if (label == type.type() || std::ranges::binary_search(present, label)) {
         continue;
+      }
       return kInvalidArgument("BAD_MARKERS",
                               "no cell has the label '{}' that '{}' lists; "
                               "give it exactly, as in '{}'",

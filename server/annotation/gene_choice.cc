@@ -47,8 +47,9 @@ absl::StatusOr<v1::ChooseGenesResponse> AnswerGeneChoice(
   RETURN_IF_ERROR(chosen.status());
   *response.mutable_genes() = std::move(chosen->genes);
   for (int feature = 0; feature < request.index_size(); ++feature) {
-    if (chosen->gene_of_feature[feature] != kNoGene)
+    if (chosen->gene_of_feature[feature] != kNoGene) {
       response.add_features(feature);
+    }
   }
   response.mutable_notes()->Add(chosen->notes.begin(), chosen->notes.end());
   return response;

@@ -128,8 +128,9 @@ absl::StatusOr<ExtensionPlan> PlanExtension(const JobTools& tools,
                    tools.models.Get(caller, discovery.models(0)));
   plan.train.set_name(extend.name().empty() ? model.name() : extend.name());
   RETURN_IF_ERROR(tools.models.CheckCanAdd(caller, plan.train.name()));
-  if (extend.name().empty())
+  if (extend.name().empty()) {
     RETURN_IF_ERROR(CheckIsLatest(tools, caller, model));
+  }
   const v1::ModelDescription& description = model.description();
   if (!description.provenance().base_model().empty() ||
       !description.provenance().options().markers().types().empty()) {

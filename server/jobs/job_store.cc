@@ -107,8 +107,9 @@ absl::Status JobStore::CheckRoom(const Caller& caller) const {
         own += job.owner() == caller.name;
         return absl::OkStatus();
       }));
-  if (all < max_pending_ && own < caller.ShareOf(max_pending_))
+  if (all < max_pending_ && own < caller.ShareOf(max_pending_)) {
     return absl::OkStatus();
+  }
   return kResourceExhausted("TOO_MANY_JOBS",
                             "the server allows {} waiting jobs, {} of them "
                             "yours; try again when some have ended",

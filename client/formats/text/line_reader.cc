@@ -67,8 +67,9 @@ bool LineReader::Fill() {
   const absl::StatusOr<std::string> block = ahead_.get();
   status_ = block.status();
   if (!block.ok()) return false;
-  if (block->size() == kBlockBytes)
+  if (block->size() == kBlockBytes) {
     ahead_ = std::async(std::launch::async, ReadBlock, file_);
+  }
   buffer_ += *block;
   return !block->empty();
 }

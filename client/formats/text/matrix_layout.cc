@@ -88,16 +88,18 @@ void FindTextColumns(std::span<const SampleRow> rows, MatrixLayout& layout) {
       const bool with_point = IsNumberField(field);
       const bool with_comma = IsNumberField(field, ',');
       words_over_numbers[i] += with_point || with_comma ? -1 : 1;
-      if (with_comma != with_point && !NamesAFact(layout.names[i]))
+      if (with_comma != with_point && !NamesAFact(layout.names[i])) {
         commas_over_points += with_comma - with_point;
+      }
     }
   }
   for (size_t i = 0; i < layout.names.size(); ++i) {
     layout.is_text.push_back(words_over_numbers[i] > 0 ||
                              NamesAFact(layout.names[i]));
   }
-  if (commas_over_points > 0 && layout.delimiter != ',')
+  if (commas_over_points > 0 && layout.delimiter != ',') {
     layout.decimal_mark = ',';
+  }
 }
 
 // Fails if the values could be counts with the decimal mark between thousands,

@@ -83,8 +83,9 @@ class Residuals {
 
  private:
   void AppendAscending(const CellValues& cell) {
-    if (StrictlyAscending(cell.genes()))
+    if (StrictlyAscending(cell.genes())) {
       return rows_.Append({cell.genes(), cell.values()});
+    }
     std::vector<int> order(cell.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](int i) { return cell.genes()[i]; });

@@ -57,8 +57,9 @@ MarkerChooser::Pool MarkerChooser::PoolOf(std::span<const int> labels) const {
   const bool most = 2 * labels.size() > summaries_.size();
   Sums sums = most ? all_ : Sums();
   for (int label = 0; label < std::ssize(summaries_); ++label) {
-    if (std::ranges::binary_search(labels, label) != most)
+    if (std::ranges::binary_search(labels, label) != most) {
       sums.Add(summaries_[label], most ? -1 : 1);
+    }
   }
   Pool pool;
   pool.means.reserve(sums.values.size());

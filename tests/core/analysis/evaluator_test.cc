@@ -69,8 +69,9 @@ TEST_F(EvaluatorTest, DecidesTheSevenOutcomesOnTheTree) {
 }
 
 TEST_F(EvaluatorTest, ALabelOfScatteredTypesAcceptsJustThose) {
-  for (const char* called : {"CD8", "B", "T", "CD4", ""})
+  for (const char* called : {"CD8", "B", "T", "CD4", ""}) {
     Add("CD8 or B", called);
+  }
   EXPECT_EQ(evaluator_.Result()->outcomes().ShortDebugString(),
             "correct: 2 correct_intermediate: 1 misclassified: 1 "
             "incorrectly_unassigned: 1");

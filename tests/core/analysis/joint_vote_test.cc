@@ -182,11 +182,13 @@ TEST(JointTreeTest, AnIdleLabelMapChangesNoLabelOfAUsersTree) {
 
 TEST(JointTreeTest, RefusesAMapThatWouldTakeTooMuchMemory) {
   std::vector<Tree::Node> chain = {{"all"}};
-  for (int node = 1; node < 60; ++node)
+  for (int node = 1; node < 60; ++node) {
     chain.push_back({"n" + std::to_string(node), node - 1});
+  }
   Panel panel(std::vector(32, Describe(chain, true)));
-  for (int type = 0; type < 20'000; ++type)
+  for (int type = 0; type < 20'000; ++type) {
     panel.Map("n59", std::to_string(type));
+  }
   EXPECT_THAT(panel.Vote(), FailsWith("TOO_MANY_TYPES", "shorter label map"));
 }
 
