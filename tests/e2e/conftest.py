@@ -1,3 +1,4 @@
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -73,6 +74,9 @@ def portal(tmp_path):
     def start(*flags, **options):
         if "--server" not in flags and "--data-dir" not in flags:
             flags = (*flags, "--data-dir", tmp_path / "data")
+        if "ASAN_OPTIONS" in os.environ and "--max-upload-memory" not in flags:
+            # AddressSanitizer maps terabytes that it never touches.
+            flags = (*flags, "--max-upload-memory", 2**46)
         portals.append(Portal(tmp_path / f"portal{len(portals)}", *flags, **options))
         return portals[-1]
 
