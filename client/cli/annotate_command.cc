@@ -18,7 +18,6 @@
 #include "client/report/call_figures.h"
 #include "client/results/cluster_calls.h"
 #include "client/results/output_names.h"
-#include "client/results/unassigned_warning.h"
 #include "core/base/status.h"
 
 namespace celltaxa {
@@ -97,12 +96,14 @@ class SampleAnnotator {
         const CallTally tally,
         WriteResults(*client_, source, header, args_.query.streams, {}, *writer,
                      console, report.wanted() ? &figures : nullptr));
-    if (const auto warning =
-            UnassignedWarning(tally.unassigned(), tally.cells())) {
-      console.Say(*warning);
-    }
+    // Whoever asks for some types alone expects the others to be unassigned.
+    const auto warning = header.options().markers().types().empty()
+                             ? tally.Warning()
+                             : std::nullopt;
+    if (warning) console.Say(*warning);
     if (report.wanted()) {
-      ASSIGN_OR_RETURN(const auto drawn, figures.Finish(console.progress()));
+      ASSIGN_OR_RETURN(auto drawn, figures.Finish(console.progress()));
+      if (warning) drawn.add_notes(*warning);
       RETURN_IF_ERROR(report.Write(drawn));
     }
 

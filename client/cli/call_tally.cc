@@ -69,4 +69,13 @@ std::string CallTally::ToString() const {
   return text;
 }
 
+std::optional<std::string> CallTally::Warning() const {
+  const int64_t unassigned = nodes_[kRoot].cells;
+  if (2 * unassigned <= cells_) return std::nullopt;
+  return fmt::format(
+      "{:.1f}% of the cells are unassigned. The model may be for another "
+      "tissue, so doubt the other labels too.",
+      100.0 * unassigned / cells_);
+}
+
 }  // namespace celltaxa

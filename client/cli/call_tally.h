@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,12 +21,13 @@ class CallTally {
 
   const v1::AnnotateStart& start() const { return start_; }
   int64_t cells() const { return cells_; }
-  int64_t unassigned() const { return nodes_[kRoot].cells; }
 
   // Sets the cells, models and labels.
   void Fill(cli::v1::AnnotationSummary& summary) const;
   // The tree with each node's cells and gene coverage, and the reasons.
   std::string ToString() const;
+  // What to tell the user if most cells are unassigned.
+  std::optional<std::string> Warning() const;
 
  private:
   struct NodeCount {

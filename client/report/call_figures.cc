@@ -6,7 +6,6 @@
 #include "client/formats/embedding.h"
 #include "client/report/dot_plot.h"
 #include "client/report/scatter.h"
-#include "client/results/unassigned_warning.h"
 #include "core/base/status.h"
 #include "core/cells/reference.h"
 #include "core/methods/call_proto.h"
@@ -71,10 +70,6 @@ absl::StatusOr<cli::v1::AnnotationFigures> CallFigures::Finish(
     cli::v1::StopCount& stop = *figures_.add_stops();
     stop.set_reason(reason);
     stop.set_cells(cells);
-  }
-  if (const auto warning =
-          UnassignedWarning(nodes[kRoot].cells(), figures_.cells())) {
-    figures_.add_notes(*warning);
   }
   const ScaleGuess& scale = source_.scale();
   if (scale.assumed) {

@@ -36,7 +36,8 @@ def annotate(
         start, table = label_cells(cells, header)
     columns = table.columns() | ({} if groups is None else table.cluster_columns(groups))
     add_results(cells, header, start, columns, key_added)
-    if (share := (columns["status"] == "unassigned").sum() / max(1, adata.n_obs)) > 0.5:
+    share = (columns["status"] == "unassigned").sum() / max(1, adata.n_obs)
+    if share > 0.5 and not header.options.markers.types:
         advice = "The model may be for another tissue, so doubt the other labels too."
         warn(f"{share:.1%} of the cells are unassigned. {advice}")
 

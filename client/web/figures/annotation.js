@@ -5,13 +5,12 @@
 /** @param {NodeCalls[]} nodes */
 function nodeColours(nodes) {
   const colours = nodes.map(({ status }) => (status === "CALL_STATUS_UNASSIGNED" ? "#4b535d" : COLOURS.grey));
-  const [types, groups] = ["ASSIGNED", "INTERMEDIATE"].map((status) =>
-    d3.range(nodes.length).filter((node) => nodes[node].featured && nodes[node].status === `CALL_STATUS_${status}`));
+  const types = d3.range(nodes.length).filter((node) => nodes[node].status === "CALL_STATUS_ASSIGNED");
+  const groups = d3.range(nodes.length).filter((node) => nodes[node].featured && !types.includes(node));
   const order = [...types, ...groups];
   // With colours enough, a type has the same one in every file. Otherwise the commonest get distinct ones.
-  if (types.length > PALETTE.length) order.sort((a, b) => Number(nodes[b].cells) - Number(nodes[a].cells));
-  order.slice(0, types.length > PALETTE.length ? undefined : PALETTE.length)
-    .forEach((node, rank) => (colours[node] = PALETTE[rank % PALETTE.length]));
+  if (order.length > PALETTE.length) order.sort((a, b) => Number(nodes[b].cells) - Number(nodes[a].cells));
+  order.forEach((node, rank) => (colours[node] = PALETTE[rank % PALETTE.length]));
   return colours;
 }
 

@@ -5,7 +5,7 @@
 /** Puts the name of the page's own field for each flag that `message` mentions. @param {string} message */
 function withFieldNames(message) {
   return message.replace(/--([a-z-]+)/g, (flag, name) => {
-    const label = document.querySelector(`section:not([hidden]) label:has([name=${name}])`);
+    const label = document.querySelector(`section:not([hidden]) label:has([name="${name}"])`);
     const words = [...(label?.childNodes ?? [])].find((node) => node instanceof Text && node.data.trim());
     return words ? `“${words.textContent?.trim()}”` : flag;
   });
