@@ -81,7 +81,8 @@ def test_a_model_of_another_tissue_gets_the_command_lines_warning(cli, tmp_path)
     assert str(caught[-1].message) in report.read_text()
     flags = ["--model", "immune-markers", "--type", "NK", "--output", tmp_path / "out.csv"]
     done = cli.run("annotate", real_set("pbmc_3k"), *flags)
-    assert done.returncode == 0 and "are unassigned" not in done.stderr
+    assert done.returncode == 0
+    assert "are unassigned" not in done.stderr
 
 
 def test_training_gives_the_model_of_the_command_line(sample, cli):
