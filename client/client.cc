@@ -47,10 +47,7 @@ struct Client::Connection {
   absl::Status Outcome(const grpc::Status& status,
                        const grpc::ClientContext& context) const {
     absl::Status outcome = FromGrpcStatus(status, context);
-    if (!absl::IsUnavailable(outcome) ||
-        ReasonOf(outcome) != kTransportReason) {
-      return outcome;
-    }
+    if (!IsUnreachable(outcome)) return outcome;
     return kUnavailable(kTransportReason,
                         "cannot reach {}; check that it is running, and that "
                         "both sides agree on TLS ({})",

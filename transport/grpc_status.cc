@@ -43,4 +43,8 @@ absl::Status FromGrpcStatus(const grpc::Status& status,
   return result;
 }
 
+bool IsUnreachable(const absl::Status& status) {
+  return absl::IsUnavailable(status) && ReasonOf(status) == kTransportReason;
+}
+
 }  // namespace celltaxa

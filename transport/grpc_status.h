@@ -21,6 +21,9 @@ grpc::Status ToGrpcStatus(const absl::Status& status,
 absl::Status FromGrpcStatus(const grpc::Status& status,
                             const grpc::ClientContext& context);
 
+// Whether gRPC itself could not get through to the server.
+bool IsUnreachable(const absl::Status& status);
+
 }  // namespace celltaxa
 
 #endif  // CELLTAXA_TRANSPORT_GRPC_STATUS_H_

@@ -77,8 +77,7 @@ class ForwardedCall final : public grpc::ServerGenericBidiReactor {
     void OnDone(const grpc::Status& status) override {
       if (const absl::Status outcome =
               FromGrpcStatus(status, *call_.upstream_context_);
-          absl::IsUnavailable(outcome) &&
-          ReasonOf(outcome) == kTransportReason) {
+          IsUnreachable(outcome)) {
         // Or the caller would take it for this replica's own outage.
         call_.Finish(ToGrpcStatus(
             kUnavailable("PRIMARY_UNAVAILABLE",

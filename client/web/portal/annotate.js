@@ -15,16 +15,20 @@ async function showAnnotate(chosen) {
   await describeChoice(select.value, sets);
 }
 
-/** Says which types a model knows. @param {string} model @param {{name: string, models: string[]}[]} sets */
-async function describeChoice(model, sets) {
+/** @param {string} model */
+async function knownTypesText(model) {
   const shown = 20;
-  let text = `A set of ${sets.find(({ name }) => name === model)?.models.join(", ")}.`;
-  if (!sets.some(({ name }) => name === model)) {
-    /** @type {Model} */
-    const { description: { tree, types } } = await callRpc("ModelService/GetModel", { model });
-    const names = types.slice(0, shown).map(({ node }) => tree.nodes[node].name);
-    text = `It knows ${names.join(", ")}${types.length > shown ? ` and ${types.length - shown} more` : ""}.`;
-  }
+  /** @type {Model} */
+  const { description: { tree, types } } = await callRpc("ModelService/GetModel", { model });
+  const names = types.slice(0, shown).map(({ node }) => tree.nodes[node].name);
+  return `It knows ${names.join(", ")}${types.length > shown ? ` and ${types.length - shown} more` : ""}.`;
+}
+
+/** @param {string} model @param {{name: string, models: string[]}[]} sets */
+async function describeChoice(model, sets) {
+  const set = sets.find(({ name }) => name === model);
+  const text = set ? `A set of ${set.models.join(", ")}.` : await knownTypesText(model);
+  // Another may have been chosen meanwhile.
   if (byId("model", HTMLSelectElement).value === model) byId("model-types", HTMLElement).textContent = text;
 }
 
